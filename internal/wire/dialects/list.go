@@ -1,0 +1,30 @@
+package dialects
+
+import (
+	"github.com/understudy/understudy/internal/wire"
+	// anthropic
+
+	// bedrock
+
+	// gemini
+
+	// ollama
+
+	// openaichat
+
+	// openairesponses
+)
+
+var constructors = []func() wire.Dialect{
+	// anthropic
+
+	// bedrock
+
+	// gemini
+
+	// ollama
+
+	// openairesponses
+
+	// openaichat
+}

@@ -1,0 +1,151 @@
+package wire
+
+import (
+	"bufio"
+	"bytes"
+	"strings"
+)
+
+// A Frame is one event of a stream, or a whole body.
+type Frame struct {
+	Name      string // the SSE event name or the AWS event type
+	Data      string
+	Exception bool // an AWS exception frame, whose Name is the exception type
+}
+
+// A Framing is a way to put frames into a body.
+type Framing uint8
+
+// The framings.
+const (
+	Whole       Framing = iota // one JSON value
+	SSE                        // server-sent events
+	SSECRLF                    // server-sent events whose lines end in CRLF
+	NDJSON                     // one JSON value per line
+	JSONArray                  // one JSON array, item by item
+	EventStream                // AWS binary frames
+)
+
+// ContentType returns the media type that providers send with f.
+func (f Framing) ContentType() string {
+	switch f {
+	case SSE:
+		return "text/event-stream; charset=utf-8"
+	case SSECRLF:
+		return "text/event-stream"
+	case NDJSON:
+		return "application/x-ndjson"
+	case EventStream:
+		return "application/vnd.amazon.eventstream"
+	default:
+		return "application/json"
+	}
+}
+
+// DetectFraming returns how a body is framed, from its first byte that is not
+// white space. Vendors mislabel bodies and answer streaming requests in one
+// piece, so the label and the framing that was asked for only settle doubts.
+func DetectFraming(first byte, contentType string, asked Framing) Framing {
+	labelled := func(word string) bool { return strings.Contains(contentType, word) }
+	switch {
+	case first == '{' && (asked == NDJSON || labelled("ndjson")):
+		return NDJSON
+	case first == '[' && asked != Whole:
+		return JSONArray
+	case first == '{' || first == '[':
+		return Whole
+	case first < 5 && (asked == EventStream || labelled("amazon.eventstream")): // the top byte of a length
+		return EventStream
+	case asked != Whole || labelled("event-stream"):
+		return SSE
+	}
+	return Whole
+}
+
+// Encode returns the bytes of each frame. Joined, they are the body. Unless
+// finished, the body lacks whatever closes it.
+func (f Framing) Encode(frames []Frame, finished bool) []string {
+	if f == Whole && len(frames) == 1 {
+		return []string{frames[0].Data}
+	}
+	size := 0
+	for _, frame := range frames {
+		size += len(frame.Name) + len(frame.Data) + len("event: \r\ndata: \r\n\r\n")
+	}
+	var body strings.Builder
+	body.Grow(size)
+	pieces := make([]string, len(frames))
+	for i, frame := range frames {
+		start := body.Len()
+		switch f {
+		case SSE:
+			writeSSE(&body, frame, "\n")
+		case SSECRLF:
+			writeSSE(&body, frame, "\r\n")
+		case EventStream:
+			writeEventStream(&body, frame)
+		case JSONArray:
+			writeArrayItem(&body, frame, i == 0, finished && i == len(frames)-1)
+		default:
+			body.WriteString(frame.Data)
+			body.WriteByte('\n')
+		}
+		pieces[i] = body.String()[start:]
+	}
+	return pieces
+}
+
+// Splitter returns a function that cuts one body into raw events. Joined, the
+// events are the body, so the last may be unfinished.
+func (f Framing) Splitter() bufio.SplitFunc {
+	var end func([]byte) int // the length of the first event, or 0 while it is unfinished
+	switch f {
+	case SSE, SSECRLF:
+		end = new(sseScanner).end
+	case NDJSON:
+		end = new(lineScanner).end
+	case JSONArray:
+		end = new(arrayScanner).end
+	case EventStream:
+		end = eventStreamEnd
+	default:
+		end = func([]byte) int { return 0 }
+	}
+	return func(data []byte, atEOF bool) (int, []byte, error) {
+		n := end(data)
+		if n == 0 && atEOF {
+			n = len(data)
+		}
+		if n == 0 {
+			return 0, nil, nil
+		}
+		return n, data[:n], nil
+	}
+}
+
+// Split cuts a whole body into raw events.
+func (f Framing) Split(body []byte) [][]byte {
+	var events [][]byte
+	for split := f.Splitter(); len(body) > 0; {
+		n, event, _ := split(body, true)
+		events, body = append(events, event), body[n:]
+	}
+	return events
+}
+
+// Decode reads one raw event. ok is false for one that carries nothing, such
+// as a comment.
+func (f Framing) Decode(raw []byte) (frame Frame, ok bool, err error) {
+	switch f {
+	case SSE, SSECRLF:
+		frame = readSSE(string(raw))
+	case EventStream:
+		frame, err = readEventStream(raw)
+		return frame, err == nil, err
+	case JSONArray:
+		frame.Data = string(bytes.TrimLeft(raw, "[], \t\r\n"))
+	default:
+		frame.Data = string(bytes.TrimSpace(raw))
+	}
+	return frame, frame.Data != "", nil
+}

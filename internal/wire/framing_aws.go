@@ -1,0 +1,62 @@
+package wire
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"strings"
+
+	"github.com/aws/aws-sdk-go-v2/aws/protocol/eventstream"
+
+	"github.com/understudy/understudy/internal/jsonx"
+)
+
+// A frame with no headers and no payload still has two lengths and two checksums.
+const emptyFrameSize = 16
+
+func eventStreamEnd(data []byte) int {
+	if len(data) < emptyFrameSize {
+		return 0
+	}
+	size := max(int64(binary.BigEndian.Uint32(data)), emptyFrameSize)
+	if size > int64(len(data)) {
+		return 0
+	}
+	return int(size)
+}
+
+func writeEventStream(body *strings.Builder, frame Frame) {
+	kind := "event"
+	if frame.Exception {
+		kind = "exception"
+	}
+	message := eventstream.Message{Payload: []byte(frame.Data), Headers: eventstream.Headers{
+		{Name: ":" + kind + "-type", Value: eventstream.StringValue(frame.Name)},
+		{Name: ":content-type", Value: eventstream.StringValue("application/json")},
+		{Name: ":message-type", Value: eventstream.StringValue(kind)},
+	}}
+	_ = eventstream.NewEncoder().Encode(body, message) // a strings.Builder never fails
+}
+
+func readEventStream(raw []byte) (Frame, error) {
+	if eventStreamEnd(raw) != len(raw) {
+		return Frame{}, errors.New("an event-stream frame is cut off")
+	}
+	message, err := eventstream.NewDecoder().Decode(bytes.NewReader(raw), nil)
+	if err != nil {
+		return Frame{}, err
+	}
+	header := func(name string) string {
+		if value := message.Headers.Get(name); value != nil {
+			return value.String()
+		}
+		return ""
+	}
+	switch header(":message-type") {
+	case "exception":
+		return Frame{header(":exception-type"), string(message.Payload), true}, nil
+	case "error":
+		return Frame{header(":error-code"), `{"message":` + jsonx.Quote(header(":error-message")) + `}`, true}, nil
+	}
+	return Frame{Name: header(":event-type"), Data: string(message.Payload)}, nil
+}
