@@ -1,0 +1,289 @@
+package llm
+
+import (
+	"slices"
+	"strings"
+)
+
+// A link places a step in its conversation. Steps are counted from 0, and none
+// stands for no step.
+type link struct {
+	previous int    // the step that this one follows or repeats
+	parent   int    // the step whose reply the request carries
+	echoed   int    // where that reply starts in the request's messages
+	fresh    int    // where the messages start that no earlier step has shown
+	repeats  bool   // previous gave no usable reply, and this step asks again
+	followed bool   // a later step follows or repeats this one
+	carried  string // the start of a cut answer, which this step's reply continues
+}
+
+const none = -1
+
+// A clue leads from a request to an earlier step: what stood before a reply,
+// and what the reply said. Zero stands for anything.
+type clue struct{ before, reply uint64 }
+
+// A setting describes the messages before a reply, from most to least exact.
+// The looser ones survive a trimmed history or a changed system prompt.
+type setting struct{ exact, history, ends, recent, opening uint64 }
+
+// A tracer works out which step follows which from content alone, since ids
+// may be missing, regenerated, or equal in two conversations.
+type tracer struct {
+	*digester
+	steps   []Step
+	links   []link
+	whole   map[clue][]int // usable replies that wait to be followed
+	spoiled map[clue][]int // the other replies that wait
+	failed  map[clue][]int // requests that wait to be repeated
+	last    map[clue]int   // the latest reply, followed or not
+}
+
+func (t Transcript) trace() []link {
+	tr := tracer{
+		digester: newDigester(), steps: t.Steps, links: make([]link, len(t.Steps)),
+		whole: map[clue][]int{}, spoiled: map[clue][]int{}, failed: map[clue][]int{}, last: map[clue]int{},
+	}
+	for i, step := range t.Steps {
+		tr.links[i] = link{previous: none, parent: none}
+		if !step.IsModelCall() {
+			continue
+		}
+		tr.load(step.Request.Messages)
+		tr.links[i] = tr.place(step.Request)
+		if previous := tr.links[i].previous; previous != none {
+			tr.links[previous].followed = true
+		}
+		tr.register(i)
+	}
+	return tr.links
+}
+
+// cutOff reports whether the reply ended before the model had finished.
+func (s Step) cutOff() bool {
+	return s.Error != nil || s.Response.Stop == StopTokenLimit || s.Response.Stop == StopPause
+}
+
+// spoiled reports whether an agent has reason to make the request again.
+func (s Step) spoiled() bool {
+	calls := s.ToolCalls()
+	return s.cutOff() || s.Response.Stop == StopMalformedCall || s.Response.Stop == StopContentFilter ||
+		len(calls) == 0 && s.Text() == "" ||
+		slices.ContainsFunc(calls, func(call ToolCall) bool { return !call.Arguments.Valid() })
+}
+
+func (tr *tracer) setting(req Request, n int) setting {
+	s := setting{exact: tr.text(tr.prefixes[n], req.System), history: tr.text(tr.prefixes[n], "", "history")}
+	if n > 0 {
+		s.opening = tr.text(tr.prefixes[1], "", "opening")
+		s.recent = tr.text(tr.message(req.Messages[n-1]), "", "recent")
+		s.ends = tr.text(tr.join(s.opening, s.recent), req.System)
+	}
+	return s
+}
+
+// tail identifies a request by its last turn, which trimming leaves alone.
+func (tr *tracer) tail(req Request) clue {
+	start, _ := turnBefore(req.Messages, len(req.Messages))
+	return clue{tr.text(0, req.System), tr.span(req.Messages[start:])}
+}
+
+// register makes step i findable by the requests that come after it.
+func (tr *tracer) register(i int) {
+	step := tr.steps[i]
+	s, e := tr.setting(step.Request, len(step.Request.Messages)), tr.echo(step.Response.Message)
+	waiting := tr.whole
+	if step.spoiled() {
+		waiting = tr.spoiled
+		for _, c := range []clue{{before: s.exact}, tr.tail(step.Request)} {
+			tr.failed[c] = append(tr.failed[c], i)
+		}
+	}
+	if step.Error != nil && len(step.Response.Message.Parts) == 0 {
+		return
+	}
+	replies := []uint64{e.content, e.withIDs}
+	if carried := tr.links[i].carried; carried != "" {
+		replies = append(replies, tr.saying(carried+step.Text()))
+	}
+	clues := append(cross([]uint64{s.exact, s.history, s.ends, s.recent, s.opening}, replies...),
+		clue{before: s.exact}, clue{reply: e.content}, clue{reply: e.withIDs})
+	for j, call := range step.ToolCalls() {
+		clues = append(clues, tr.idClue(call.ID), clue{s.opening, e.calls[j]})
+	}
+	for _, c := range clues {
+		if c != (clue{}) {
+			waiting[c], tr.last[c] = append(waiting[c], i), i
+		}
+	}
+}
+
+func (tr *tracer) idClue(id string) clue {
+	if id == "" {
+		return clue{}
+	}
+	return clue{reply: tr.text(0, "", "id", id)}
+}
+
+func cross(befores []uint64, replies ...uint64) (clues []clue) {
+	for _, reply := range replies {
+		for _, before := range befores {
+			if before != 0 && reply != 0 {
+				clues = append(clues, clue{before, reply})
+			}
+		}
+	}
+	return clues
+}
+
+// place finds the step that req follows, trying the surest signs first.
+func (tr *tracer) place(req Request) link {
+	n := len(req.Messages)
+	if i := tr.take(tr.failed, clue{before: tr.setting(req, n).exact}); i != none {
+		return tr.repeat(i, n)
+	}
+	start, end := turnBefore(req.Messages, n)
+	s, e := tr.setting(req, start), tr.echo(req.Messages[start:end]...)
+	if i := tr.waiting(cross([]uint64{s.exact, s.history}, e.withIDs, e.content)...); i != none {
+		return tr.follow(i, req, start, end)
+	}
+	if i := tr.take(tr.failed, tr.tail(req)); i != none {
+		return tr.repeat(i, n)
+	}
+	for kept := n - 1; kept >= max(end, 1); kept-- { // asked again, with a nudge
+		if i := tr.take(tr.failed, clue{before: tr.setting(req, kept).exact}); i != none {
+			return tr.repeat(i, kept)
+		}
+	}
+	if i := tr.edited(req.Messages, s, e, end); i != none {
+		return tr.follow(i, req, start, end)
+	}
+	// The agent may have written the last turns itself, as with a prefill.
+	for from, to := turnBefore(req.Messages, start); to > 0; from, to = turnBefore(req.Messages, from) {
+		if i := tr.waiting(nearby(tr.setting(req, from), tr.echo(req.Messages[from:to]...))...); i != none {
+			return tr.follow(i, req, from, to)
+		}
+	}
+	if i, ok := tr.last[clue{s.opening, e.content}]; ok && end > 0 {
+		return tr.follow(i, req, start, end)
+	}
+	for kept := n - 1; kept > 0; kept-- { // the agent keeps no replies
+		if i := tr.waiting(clue{before: tr.setting(req, kept).exact}); i != none {
+			return link{previous: i, parent: none, fresh: kept}
+		}
+	}
+	return link{previous: none, parent: none}
+}
+
+// nearby lists the clues that hold when the history was trimmed or edited.
+func nearby(s setting, e echo) []clue {
+	loose := []uint64{s.history, s.ends, s.recent, s.opening}
+	return slices.Concat(cross(loose, e.withIDs), []clue{{reply: e.withIDs}}, cross(loose, e.content))
+}
+
+// edited finds the reply that ends at end when it, or the history before
+// it, is not as it was, or when it has been followed once already.
+func (tr *tracer) edited(messages []Message, s setting, e echo, end int) int {
+	var byID []clue
+	for _, result := range PartsOf[ToolResult](messages[end:]...) {
+		byID = append(byID, tr.idClue(result.CallID))
+	}
+	if end == 0 {
+		return tr.waiting(byID...) // the provider holds the calls
+	}
+	if i := tr.waiting(nearby(s, e)...); i != none {
+		return i
+	}
+	if i, ok := tr.last[clue{s.exact, e.content}]; ok {
+		return i
+	}
+	rewritten := []clue{{before: s.exact}}
+	return tr.waiting(slices.Concat(rewritten, byID, cross([]uint64{s.opening}, e.calls...), []clue{{reply: e.content}})...)
+}
+
+// waiting returns the step, not yet followed, that the first useful clue leads to.
+func (tr *tracer) waiting(clues ...clue) int {
+	for _, c := range clues {
+		for _, steps := range []map[clue][]int{tr.whole, tr.spoiled} {
+			if i := tr.take(steps, c); i != none {
+				return i
+			}
+		}
+	}
+	return none
+}
+
+// take prefers the latest of equal steps: an older one was probably abandoned.
+func (tr *tracer) take(steps map[clue][]int, c clue) int {
+	for stack := steps[c]; len(stack) > 0; {
+		i := stack[len(stack)-1]
+		if !tr.links[i].followed {
+			return i
+		}
+		stack = stack[:len(stack)-1]
+		steps[c] = stack
+	}
+	return none
+}
+
+// repeat links a request whose first kept messages ask what step i asked.
+func (tr *tracer) repeat(i, kept int) link {
+	first := tr.links[i]
+	trimmed := len(tr.steps[i].Request.Messages) - kept
+	return link{previous: i, parent: first.parent, echoed: max(0, first.echoed-trimmed), fresh: kept, repeats: true, carried: first.carried}
+}
+
+// follow links a request that holds the reply of step i in messages[start:end].
+func (tr *tracer) follow(i int, req Request, start, end int) link {
+	parent := tr.steps[i]
+	l := link{previous: i, parent: i, echoed: tr.splitStart(parent, req.Messages, start, end)}
+	l.fresh = l.echoed
+	for l.fresh < len(req.Messages) && req.Messages[l.fresh].Role == RoleAssistant {
+		l.fresh++
+	}
+	if parent.cutOff() && len(PartsOf[ToolResult](req.Messages[end:]...)) == 0 {
+		l.carried = textOf(req.Messages[start:end])
+		earlier := tr.links[i].carried
+		if tr.saying(l.carried) == tr.saying(parent.Text()) || !strings.HasPrefix(l.carried, strings.TrimSpace(earlier)) {
+			l.carried = earlier + l.carried // the agent keeps each piece as a turn of its own
+		}
+	}
+	return l
+}
+
+// splitStart returns where parent's reply starts, given its last turn. Some
+// agents send parallel calls back as one turn each, with the results between.
+func (tr *tracer) splitStart(parent Step, messages []Message, start, end int) int {
+	missing := map[uint64]int{}
+	for _, call := range tr.echo(parent.Response.Message).calls {
+		missing[call]++
+	}
+	for _, call := range tr.echo(messages[start:end]...).calls {
+		missing[call]--
+	}
+	floor := 0
+	if n := len(parent.Request.Messages); n <= start && n > 0 && tr.message(messages[n-1]) == tr.message(parent.Request.Messages[n-1]) {
+		floor = n
+	}
+	for {
+		from, to := turnBefore(messages, start)
+		calls := tr.echo(messages[from:to]...).calls
+		if from < floor || len(calls) == 0 {
+			return start
+		}
+		for _, call := range calls {
+			if missing[call]--; missing[call] < 0 {
+				return start
+			}
+		}
+		start = from
+	}
+}
+
+// turnBefore returns the bounds of the last run of assistant messages in
+// messages[:n], or 0 and 0.
+func turnBefore(messages []Message, n int) (start, end int) {
+	turn, after := lastTurn(messages[:n])
+	end = n - len(after)
+	return end - len(turn), end
+}
