@@ -10,7 +10,7 @@ import (
 
 	// ollama
 
-	// openaichat
+	"github.com/understudy/understudy/internal/wire/openaichat"
 
 	// openairesponses
 )
@@ -26,5 +26,5 @@ var constructors = []func() wire.Dialect{
 
 	// openairesponses
 
-	// openaichat
+	openaichat.New,
 }
