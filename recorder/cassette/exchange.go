@@ -2,11 +2,9 @@ package cassette
 
 import (
 	"errors"
-	"net/http"
-	"net/url"
 
 	"github.com/understudy/understudy/internal/jsondoc"
-	"github.com/understudy/understudy/internal/wire"
+	"github.com/understudy/understudy/internal/traffic"
 	"github.com/understudy/understudy/internal/wire/dialects"
 	"github.com/understudy/understudy/llm"
 )
@@ -17,41 +15,30 @@ type Cassette struct {
 	Exchanges []Exchange
 }
 
-// An Exchange is one request with its response.
-type Exchange struct {
-	Request  Request
-	Response Response
-}
+// An Exchange is one Request with its Response.
+type Exchange = traffic.Exchange
 
-// A Request is a recorded HTTP request.
-type Request struct {
-	Method string
-	URL    *url.URL
-	Header http.Header
-	// JSON is the body if that is a JSON object. Requests share the messages they
-	// have in common, so a long conversation takes little memory.
-	JSON *jsondoc.Doc
-	Raw  string // any other body
-}
+// A Request is a recorded HTTP request. It has the fields Method, URL and
+// Header of an [net/http.Request], and its Body method returns the body. To
+// build one, put the body in the field Raw.
+type Request = traffic.Request
 
-// Body returns the request's body.
-func (r Request) Body() string { return r.JSON.String() + r.Raw }
-
-// A Response is a recorded HTTP response, decompressed.
-type Response struct {
-	Status   int // 0 if no response came
-	Header   http.Header
-	Pieces   []string // the body: one piece per event of a stream, else a single piece
-	Streamed bool
-	Broke    string // why no response came or the body ended early; empty for a clean end
-}
+// A Response is a recorded HTTP response, decompressed. Its fields are:
+//
+//	Status   int         // 0 if no response came
+//	Header   http.Header
+//	Pieces   []string    // the body: one piece per event of a stream, else a single piece
+//	Streamed bool
+//	Broke    string      // why no response came or the body ended early; empty for a clean end
+type Response = traffic.Response
 
 // Transcript returns the conversation that the cassette holds.
 func (c *Cassette) Transcript() llm.Transcript {
+	var pool jsondoc.Pool
 	exchanges := make([]dialects.Exchange, len(c.Exchanges))
 	for i, e := range c.Exchanges {
 		exchanges[i] = dialects.Exchange{
-			Request: wire.Request{Method: e.Request.Method, URL: e.Request.URL, Header: e.Request.Header, Body: e.Request.JSON},
+			Request: *traffic.Wire(traffic.Split(e.Request, &pool)),
 			Status:  e.Response.Status, Header: e.Response.Header, Body: e.Response.Pieces,
 		}
 		if e.Response.Broke != "" {

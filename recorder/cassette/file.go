@@ -1,0 +1,86 @@
+package cassette
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"unsafe"
+
+	"github.com/rogpeppe/go-internal/robustio"
+
+	"github.com/understudy/understudy/internal/limit"
+)
+
+// Load reads the cassette at path, as [Parse] does. If there is none, the error
+// is an [fs.ErrNotExist].
+func Load(path string) (*Cassette, error) {
+	data, err := limit.ReadFile(path, limit.Cassette)
+	if err != nil {
+		return nil, err
+	}
+	return parse(path, unsafe.String(unsafe.SliceData(data), len(data))) // nothing else holds data
+}
+
+// Save writes the cassette to path, creating its folder if need be. Whenever the
+// process dies, path holds either its old content or all of the new.
+func (c *Cassette) Save(path string) error {
+	if err := save(path, c.Marshal()); err != nil {
+		return fmt.Errorf("save %s: %w", path, err)
+	}
+	return nil
+}
+
+func save(path string, data []byte) error {
+	if len(data) > limit.Cassette {
+		return &limit.Error{What: "the cassette", Max: limit.Cassette}
+	}
+	if target, err := filepath.EvalSymlinks(path); err == nil && isLink(path) {
+		path = target
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return err
+	}
+	if err := checkCase(path); err != nil {
+		return err
+	}
+	mode := fs.FileMode(0o644)
+	if old, err := os.Stat(path); err == nil {
+		if !old.Mode().IsRegular() {
+			return errors.New("it is not a regular file")
+		}
+		mode = old.Mode().Perm()
+	}
+	temp, err := os.CreateTemp(filepath.Dir(path), ".cassette-*.tmp")
+	if err != nil {
+		return err
+	}
+	_, err = temp.Write(data)
+	_ = temp.Chmod(mode) // some file systems have no modes
+	if err = errors.Join(err, temp.Sync(), temp.Close()); err == nil {
+		err = robustio.Rename(temp.Name(), path) // retries while Windows has the file open elsewhere
+	}
+	if err != nil {
+		_ = os.Remove(temp.Name())
+	}
+	return err
+}
+
+func isLink(path string) bool {
+	info, err := os.Lstat(path)
+	return err == nil && info.Mode()&fs.ModeSymlink != 0
+}
+
+// checkCase refuses a name that macOS and Windows would take for that of a neighbour.
+func checkCase(path string) error {
+	entries, err := os.ReadDir(filepath.Dir(path))
+	name := filepath.Base(path)
+	for _, entry := range entries {
+		if entry.Name() != name && strings.EqualFold(entry.Name(), name) {
+			return fmt.Errorf("the name differs only in case from %s, so macOS and Windows cannot hold both; rename a test or delete that file", entry.Name())
+		}
+	}
+	return err
+}

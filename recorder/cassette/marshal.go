@@ -1,0 +1,91 @@
+package cassette
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"maps"
+	"net/http"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/understudy/understudy/internal/display"
+	"github.com/understudy/understudy/internal/jsondoc"
+	"github.com/understudy/understudy/internal/traffic"
+)
+
+// Marshal returns the cassette as a file. Equal traffic gives equal bytes.
+// Marshal removes no secrets: the recorder and [Import] do that.
+func (c *Cassette) Marshal() []byte {
+	w := writer{values: map[valueKey]*value{}}
+	w.line(magic, strconv.Itoa(version))
+	if c.Source != "" {
+		w.line(sourceLabel, quoteIfOdd(c.Source))
+	}
+	w.conversation(fmt.Sprint(c.Transcript()))
+	var pool jsondoc.Pool
+	for i, e := range c.Exchanges {
+		w.request(i+1, traffic.Split(e.Request, &pool))
+		w.response(i+1, e.Response)
+	}
+	w.line(endMarker)
+	return w.Bytes()
+}
+
+type writer struct {
+	bytes.Buffer
+	values map[valueKey]*value
+}
+
+func (w *writer) line(parts ...string) {
+	for _, part := range parts {
+		w.WriteString(part)
+	}
+	w.WriteByte('\n')
+}
+
+// conversation indents the text, so that none of it passes for a marker.
+func (w *writer) conversation(text string) {
+	w.line()
+	for line := range strings.Lines(display.Safe(text)) {
+		w.line(strings.TrimRight("  "+line, " \t\n"))
+	}
+	w.line()
+}
+
+func (w *writer) request(number int, r Request) {
+	w.line(marker("request", number))
+	w.line(url.QueryEscape(cmp.Or(r.Method, http.MethodGet)), " ", quoteIfOdd(r.URL.String()))
+	w.header(r.Header)
+	if r.JSON != nil {
+		w.delta(number, r.JSON)
+	} else if r.Raw != "" {
+		w.body([]string{r.Raw}, false)
+	}
+}
+
+func (w *writer) response(number int, r Response) {
+	w.line(marker("response", number))
+	if r.Status == 0 {
+		w.line(noResponse)
+	} else {
+		w.line(strings.TrimSpace(strconv.Itoa(r.Status) + " " + http.StatusText(r.Status)))
+	}
+	w.header(r.Header)
+	if r.Streamed || len(r.Pieces) > 0 {
+		w.body(r.Pieces, r.Streamed)
+	}
+	if r.Broke != "" {
+		w.line(brokeLabel, quoteIfOdd(r.Broke))
+	}
+}
+
+func (w *writer) header(header http.Header) {
+	for _, name := range slices.Sorted(maps.Keys(header)) {
+		for _, value := range header[name] {
+			w.line(url.QueryEscape(name), ": ", quoteIfOdd(value))
+		}
+	}
+}

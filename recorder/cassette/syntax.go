@@ -1,0 +1,50 @@
+package cassette
+
+import (
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// The words of the format, shared by the writer and the parser.
+const (
+	magic       = "understudy cassette v"
+	version     = 1
+	sourceLabel = "recorded against: "
+	endMarker   = "-- end --"
+	noResponse  = "no response"
+	brokeLabel  = "broke "
+	sameLabel   = "as in request "
+	itemsLabel  = ", items "
+	bodyLabel   = "body of "
+	streamLabel = "stream of "
+	prefixLabel = "prefix "
+	suffixLabel = "suffix "
+	binaryLabel = "base64 "
+
+	// Signs stand for line breaks in a body, so git may convert the file's own.
+	signLF = "↵"
+	signCR = "␍"
+)
+
+var toSigns = strings.NewReplacer("\n", signLF, "\r", signCR)
+
+func marker(kind string, number int) string {
+	return "-- " + kind + " " + strconv.Itoa(number) + " --"
+}
+
+// isText reports whether s can be written with signs and read back.
+func isText(s string) bool {
+	return utf8.ValidString(s) && !strings.ContainsFunc(s, func(r rune) bool {
+		return r == '↵' || r == '␍' || unicode.IsControl(r) && r != '\n' && r != '\r' && r != '\t'
+	})
+}
+
+// quoteIfOdd returns s in a form that can end a line.
+func quoteIfOdd(s string) string {
+	if s == "" || s[0] == '"' || s != strings.TrimSpace(s) || !strconv.CanBackquote(s) {
+		return strconv.Quote(s)
+	}
+	return s
+}
