@@ -3,7 +3,6 @@ package cassette
 import (
 	"bytes"
 	"cmp"
-	"fmt"
 	"maps"
 	"net/http"
 	"net/url"
@@ -24,7 +23,7 @@ func (c *Cassette) Marshal() []byte {
 	if c.Source != "" {
 		w.line(sourceLabel, quoteIfOdd(c.Source))
 	}
-	w.conversation(fmt.Sprint(c.Transcript()))
+	w.conversation(c.Transcript().String())
 	var pool jsondoc.Pool
 	for i, e := range c.Exchanges {
 		w.request(i+1, traffic.Split(e.Request, &pool))
