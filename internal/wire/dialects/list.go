@@ -2,7 +2,7 @@ package dialects
 
 import (
 	"github.com/understudy/understudy/internal/wire"
-	// anthropic
+	"github.com/understudy/understudy/internal/wire/anthropic"
 
 	// bedrock
 
@@ -16,7 +16,7 @@ import (
 )
 
 var constructors = []func() wire.Dialect{
-	// anthropic
+	anthropic.New,
 
 	// bedrock
 

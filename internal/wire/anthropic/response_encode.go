@@ -1,0 +1,117 @@
+package anthropic
+
+import (
+	"cmp"
+	"fmt"
+	"net/http"
+
+	"github.com/understudy/understudy/internal/jsonx"
+	"github.com/understudy/understudy/internal/wire"
+	"github.com/understudy/understudy/internal/wire/amazon"
+	"github.com/understudy/understudy/llm"
+)
+
+func (d dialect) EncodeResponse(r *wire.Request, resp llm.Response, style wire.Style) wire.Reply {
+	at, framing := endpointOf(r).host, d.Framing(r)
+	resp.ID = cmp.Or(resp.ID, newID("msg_"+string(at), 0, style))
+	stop := stopMembers(resp)
+	resp.Message.Parts = replyParts(resp.Message, at, style)
+	var frames []wire.Frame
+	if framing == wire.Whole {
+		blocks := make([]string, len(resp.Message.Parts))
+		for i, part := range resp.Message.Parts {
+			blocks[i] = replyBlock(part)
+		}
+		frames = []wire.Frame{{Data: messageObject(resp, list(blocks), stop)}}
+	} else {
+		frames = streamEvents(resp, stop, at, style)
+	}
+	if at == onBedrock {
+		return amazon.NewReply(http.StatusOK, style, framing, frames...)
+	}
+	reply := wire.NewReply(http.StatusOK, framing, frames...)
+	reply.Header.Set("Request-Id", newID("req_"+string(at), 0, style))
+	return reply
+}
+
+func newID(prefix string, index int, style wire.Style) string {
+	return style.ID(prefix+"01", index, 22, wire.Alphanumeric)
+}
+
+// replyParts returns the parts that a reply can hold, with ids and signatures.
+func replyParts(m llm.Message, at host, style wire.Style) []llm.Part {
+	parts := make([]llm.Part, 0, len(m.Parts))
+	for i, part := range m.Parts {
+		if refusal, ok := part.(llm.Refusal); ok {
+			part = llm.Text{Text: refusal.Text}
+		}
+		switch part := part.(type) {
+		case llm.Text:
+			if part.Text != "" {
+				parts = append(parts, part)
+			}
+		case llm.Thinking:
+			if part.Redacted {
+				part.Text = ""
+			}
+			part.Signature = cmp.Or(part.Signature, wire.Sign(part.Text))
+			parts = append(parts, part)
+		case llm.ToolCall:
+			part.ID = cmp.Or(part.ID, newID("toolu_"+string(at), i, style))
+			parts = append(parts, part)
+		case llm.Opaque:
+			if jsonx.IsObject(string(part.Native.For(llm.Anthropic))) {
+				parts = append(parts, part)
+			}
+		}
+	}
+	return parts
+}
+
+func replyBlock(part llm.Part) string {
+	switch part := part.(type) {
+	case llm.Text:
+		return textBlock(part)
+	case llm.Thinking:
+		return thinkingBlock(part)
+	case llm.ToolCall:
+		return callBlock(part)
+	}
+	return string(part.(llm.Opaque).Native.Data)
+}
+
+func messageObject(resp llm.Response, content, stop string) string {
+	return `{"model":` + jsonx.Quote(resp.Model) + `,"id":` + jsonx.Quote(resp.ID) + `,"type":"message","role":"assistant","content":` + content +
+		`,` + stop + `,"usage":{` + usageMembers(resp.Usage) +
+		fmt.Sprintf(`,"cache_creation":{"ephemeral_5m_input_tokens":%d,"ephemeral_1h_input_tokens":0},"service_tier":"standard"}}`, resp.Usage.CacheWriteTokens)
+}
+
+func usageMembers(usage llm.Usage) string {
+	members := fmt.Sprintf(`"input_tokens":%d,"cache_creation_input_tokens":%d,"cache_read_input_tokens":%d,"output_tokens":%d`,
+		max(usage.InputTokens-usage.CachedTokens-usage.CacheWriteTokens, 0), usage.CacheWriteTokens, usage.CachedTokens, usage.OutputTokens)
+	if usage.ReasoningTokens > 0 {
+		members += fmt.Sprintf(`,"output_tokens_details":{"thinking_tokens":%d}`, usage.ReasoningTokens)
+	}
+	return members
+}
+
+func stopMembers(resp llm.Response) string {
+	stop := resp.Stop
+	if stop == "" || stop == llm.StopMalformedCall { // the API has no word for a malformed call
+		stop = wire.NaturalStop(resp.Message)
+	}
+	reason := string(stop)
+	switch stop {
+	case llm.StopEnd:
+		reason = "end_turn"
+	case llm.StopToolCalls:
+		reason = "tool_use"
+	case llm.StopTokenLimit:
+		reason = "max_tokens"
+	case llm.StopPause:
+		reason = "pause_turn"
+	case llm.StopRefusal, llm.StopContentFilter:
+		reason = "refusal"
+	}
+	return `"stop_reason":` + jsonx.Quote(reason) + `,"stop_sequence":null`
+}

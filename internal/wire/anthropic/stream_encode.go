@@ -1,0 +1,103 @@
+package anthropic
+
+import (
+	"encoding/base64"
+	"fmt"
+	"strconv"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/understudy/understudy/internal/jsonx"
+	"github.com/understudy/understudy/internal/wire"
+	"github.com/understudy/understudy/llm"
+)
+
+// bedrockChunk names the frames in which Bedrock wraps events.
+const bedrockChunk = "chunk"
+
+type streamEncoder struct {
+	host   host
+	style  wire.Style
+	frames []wire.Frame
+	index  string // the member that names the current block
+}
+
+func streamEvents(resp llm.Response, stop string, at host, style wire.Style) []wire.Frame {
+	s := streamEncoder{host: at, style: style}
+	opening := resp
+	opening.Usage.OutputTokens, opening.Usage.ReasoningTokens = min(resp.Usage.OutputTokens, 1), 0
+	s.event("message_start", `,"message":`+messageObject(opening, "[]", `"stop_reason":null,"stop_sequence":null`))
+	for i, part := range resp.Message.Parts {
+		s.index = `,"index":` + strconv.Itoa(i)
+		s.event("content_block_start", s.index+`,"content_block":`+replyBlock(emptied(part)))
+		if i == 0 && at != onBedrock {
+			s.event("ping", "")
+		}
+		s.fill(part)
+		s.event("content_block_stop", s.index)
+	}
+	s.event("message_delta", `,"delta":{`+stop+`},"usage":{`+usageMembers(resp.Usage)+`}`)
+	var metrics string
+	if at == onBedrock {
+		metrics = fmt.Sprintf(`,"amazon-bedrock-invocationMetrics":{"inputTokenCount":%d,"outputTokenCount":%d,"invocationLatency":1,"firstByteLatency":1}`,
+			max(resp.Usage.InputTokens-resp.Usage.CachedTokens-resp.Usage.CacheWriteTokens, 0), resp.Usage.OutputTokens)
+	}
+	s.event("message_stop", metrics)
+	return s.frames
+}
+
+// emptied returns a part without what its deltas will carry.
+func emptied(part llm.Part) llm.Part {
+	switch part := part.(type) {
+	case llm.Text:
+		return llm.Text{}
+	case llm.Thinking:
+		if !part.Redacted {
+			return llm.Thinking{}
+		}
+	case llm.ToolCall:
+		part.Arguments = "{}"
+		return part
+	}
+	return part
+}
+
+func (s *streamEncoder) fill(part llm.Part) {
+	switch part := part.(type) {
+	case llm.Text:
+		for _, citation := range gjson.Get(string(part.Native.For(llm.Anthropic)), "citations").Array() {
+			s.delta("citations_delta", "citation", citation.Raw)
+		}
+		s.pieces("text_delta", "text", part.Text)
+	case llm.Thinking:
+		if !part.Redacted {
+			s.pieces("thinking_delta", "thinking", part.Text)
+			s.delta("signature_delta", "signature", jsonx.Quote(part.Signature))
+		}
+	case llm.ToolCall:
+		// Every call opens with an empty piece, and one without arguments has no other.
+		s.delta("input_json_delta", "partial_json", `""`)
+		if part.Arguments != "{}" {
+			s.pieces("input_json_delta", "partial_json", string(part.Arguments))
+		}
+	}
+}
+
+func (s *streamEncoder) pieces(kind, key, text string) {
+	for piece := range s.style.Pieces(text) {
+		s.delta(kind, key, jsonx.Quote(piece))
+	}
+}
+
+func (s *streamEncoder) delta(kind, key, value string) {
+	s.add("content_block_delta", `{"type":"content_block_delta"`+s.index+`,"delta":{"type":"`+kind+`","`+key+`":`+value+`}}`)
+}
+
+func (s *streamEncoder) event(name, members string) { s.add(name, `{"type":"`+name+`"`+members+`}`) }
+
+func (s *streamEncoder) add(name, data string) {
+	if s.host == onBedrock {
+		name, data = bedrockChunk, `{"bytes":"`+base64.StdEncoding.EncodeToString([]byte(data))+`","p":"abcd"}`
+	}
+	s.frames = append(s.frames, wire.Frame{Name: name, Data: data})
+}
