@@ -12,6 +12,8 @@ import (
 	"strconv"
 	"sync"
 	"time"
+
+	"github.com/understudy/understudy/internal/playback"
 )
 
 // A Server listens from its first use until it is closed. The zero value is ready.
@@ -92,18 +94,19 @@ func Handler(transport http.RoundTripper) http.Handler {
 			w.Header().Set("Content-Length", strconv.FormatInt(resp.ContentLength, 10))
 		}
 		w.WriteHeader(resp.StatusCode)
-		if relay(w, resp.Body, streamed) != nil {
+		prepared, _ := resp.Body.(*playback.Body)
+		if relay(w, resp.Body, streamed && !prepared.Immediate()) != nil {
 			panic(http.ErrAbortHandler)
 		}
 	})
 }
 
-func relay(w http.ResponseWriter, body io.Reader, streamed bool) error {
+func relay(w http.ResponseWriter, body io.Reader, flush bool) error {
 	control := http.NewResponseController(w)
 	buffer := buffers.Get().(*[64 << 10]byte)
 	defer buffers.Put(buffer)
 	for {
-		if streamed {
+		if flush {
 			if err := control.Flush(); err != nil {
 				return err
 			}

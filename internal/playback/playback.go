@@ -98,6 +98,10 @@ func (b *Body) Close() error {
 	return nil
 }
 
+// Immediate reports whether the body is one piece that is ready now, so that a
+// server can send it in one write. A nil body is not.
+func (b *Body) Immediate() bool { return b != nil && len(b.Pieces) <= 1 && b.Stall == nil }
+
 // Delivered returns how many bytes the client has read.
 func (b *Body) Delivered() int { return int(b.read.Load()) }
 
