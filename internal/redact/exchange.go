@@ -1,0 +1,102 @@
+package redact
+
+import (
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/understudy/understudy/internal/jsondoc"
+	"github.com/understudy/understudy/internal/rewrite"
+	"github.com/understudy/understudy/internal/traffic"
+	"github.com/understudy/understudy/internal/wire/dialects"
+	"github.com/understudy/understudy/llm"
+)
+
+// Exchanges redacts a whole recording. A credential is also removed from the
+// exchanges before the one that gave it away.
+func (r *Redactor) Exchanges(exchanges []traffic.Exchange) []traffic.Exchange {
+	set := dialects.New()
+	for _, e := range exchanges {
+		r.Learn(e.Request.Header, e.Request.URL)
+		r.Learn(e.Response.Header, nil)
+	}
+	clean := make([]traffic.Exchange, len(exchanges))
+	r.untilSettled(func() {
+		for i, e := range exchanges {
+			clean[i] = traffic.Exchange{Request: r.Request(e.Request), Response: r.Response(e.Response, dialectOf(set, e.Request))}
+		}
+	})
+	return clean
+}
+
+func dialectOf(set dialects.Set, req traffic.Request) llm.Dialect {
+	if d := set.Detect(traffic.Wire(req)); d != nil {
+		return d.Name()
+	}
+	return llm.Other
+}
+
+// untilSettled runs redact again if it met a credential, which may also stand
+// in what it had passed by then.
+func (r *Redactor) untilSettled(redact func()) {
+	known := len(r.secrets())
+	if redact(); len(r.secrets()) > known {
+		redact()
+	}
+}
+
+// Request returns req without its secrets and with only the headers that may be
+// stored. Nodes that hold no secret are shared with req.
+func (r *Redactor) Request(req traffic.Request) traffic.Request {
+	r.Learn(req.Header, req.URL)
+	clean := req
+	r.untilSettled(func() {
+		clean.JSON = r.doc(req.JSON)
+		clean.Raw = rewrite.Prose(req.Raw, r.finder(envelope))
+	})
+	clean.URL, clean.Header = r.URL(req.URL), r.header(req.Header)
+	return clean
+}
+
+// Response does the same for the response to a request in that dialect.
+func (r *Redactor) Response(resp traffic.Response, dialect llm.Dialect) traffic.Response {
+	r.Learn(resp.Header, nil)
+	var clean traffic.Response
+	r.untilSettled(func() { clean = rewrite.Response(resp, r.finder(responsePolicy(resp, dialect))) })
+	clean.Header, clean.Broke = r.header(resp.Header), r.Text(resp.Broke)
+	return clean
+}
+
+// envelope is the policy for all that is not the conversation.
+var envelope = policy{fields: true}
+
+func responsePolicy(resp traffic.Response, dialect llm.Dialect) policy {
+	if dialect != llm.Other && dialect != "" && resp.Status/100 == 2 {
+		return policy{content: true}
+	}
+	return envelope
+}
+
+// isConversation reports whether the member is what a model reads.
+func isConversation(doc *jsondoc.Doc, key string) bool {
+	switch key {
+	case "messages", "contents", "system", "systemInstruction", "system_instruction", "instructions":
+		return true
+	case "input", "prompt":
+		return doc.Has("model", "previous_response_id")
+	}
+	return false
+}
+
+// nodePolicy keeps field names away from what the model itself wrote.
+func (r *Redactor) nodePolicy(raw string, inConversation bool) policy {
+	if !inConversation {
+		return envelope
+	}
+	if len(r.fields) == 0 {
+		return policy{content: true}
+	}
+	role, kind := gjson.Get(raw, "role").Str, gjson.Get(raw, "type").Str
+	fromModel := role == "assistant" || role == "model" || role == "" && kind != "" && !strings.HasSuffix(kind, "_output")
+	return policy{content: true, userFields: !fromModel}
+}

@@ -1,0 +1,113 @@
+package redact
+
+import (
+	"cmp"
+	"encoding/base64"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/understudy/understudy/internal/rewrite"
+)
+
+// Learn notes the credentials in a request's or response's headers and in a URL.
+// Either may be nil. Request and Response call it themselves.
+func (r *Redactor) Learn(header http.Header, u *url.URL) {
+	for name, values := range header {
+		if strings.EqualFold(name, "Content-Type") || !r.isSecretHeader(name) {
+			continue
+		}
+		for _, value := range values {
+			switch strings.ToLower(name) {
+			case "set-cookie":
+				value, _, _ = strings.Cut(value, ";") // the rest are attributes
+				fallthrough
+			case "cookie":
+				for cookie := range strings.SplitSeq(value, ";") {
+					_, cookie, _ = strings.Cut(cookie, "=")
+					r.LearnValue(strings.Trim(cookie, `" `))
+				}
+			default:
+				r.learnCredential(value)
+			}
+		}
+	}
+	if u == nil {
+		return
+	}
+	if u.User != nil {
+		password, _ := u.User.Password()
+		r.LearnValue(password)
+		r.LearnValue(u.User.Username())
+	}
+	if u.RawQuery != "" {
+		r.queryHits(u.RawQuery)
+	}
+}
+
+func (r *Redactor) isSecretHeader(name string) bool {
+	name = fold(name)
+	return isCredentialHeader(name) || slices.Contains(r.fields, name)
+}
+
+// learnCredential learns a value that may start with an authorization scheme.
+func (r *Redactor) learnCredential(value string) {
+	scheme, token, _ := strings.Cut(value, " ")
+	switch strings.ToLower(scheme) {
+	case "aws4-hmac-sha256": // the signature is new each time, and of no use for another request
+		_, token, _ = strings.Cut(token, "Credential=")
+		value, _, _ = strings.Cut(token, "/")
+	case "basic":
+		pair, _ := base64.StdEncoding.DecodeString(token)
+		user, password, _ := strings.Cut(string(pair), ":")
+		r.LearnValue(cmp.Or(password, user))
+		value = token
+	case "bearer", "token", "key", "api-key", "apikey", "bot":
+		value = token
+	}
+	r.LearnValue(strings.TrimSpace(value))
+}
+
+// header returns the headers that may be stored.
+func (r *Redactor) header(header http.Header) http.Header {
+	stored := http.Header{}
+	for name, values := range header {
+		if lower := strings.ToLower(name); !isStoredHeader(lower) && !slices.Contains(r.headers, lower) {
+			continue
+		}
+		for _, value := range values {
+			if r.isSecretHeader(name) {
+				value = Placeholder
+			}
+			stored.Add(name, r.Text(value))
+		}
+	}
+	return stored
+}
+
+// URL returns a copy of u without its secrets.
+func (r *Redactor) URL(u *url.URL) *url.URL {
+	clean := *u
+	clean.User, clean.Fragment, clean.RawFragment = nil, "", ""
+	if u.RawQuery != "" {
+		var edits []rewrite.Edit
+		for _, h := range r.queryHits(u.RawQuery) {
+			edits = append(edits, rewrite.Edit{Start: h.start, End: h.end, With: Placeholder})
+		}
+		clean.RawQuery = r.Text(rewrite.Apply(u.RawQuery, edits))
+	}
+	clean.Host, clean.Opaque = r.host(u), r.Text(u.Opaque)
+	if clean.Path = r.Text(u.Path); clean.Path != u.Path && u.RawPath != "" {
+		clean.RawPath = r.Text(u.RawPath) // url ignores it unless it is an encoding of Path
+	}
+	return &clean
+}
+
+// host keeps the port, since a URL with a placeholder there would not parse.
+func (r *Redactor) host(u *url.URL) string {
+	if name := u.Hostname(); r.Text(name) != name {
+		return strings.Replace(u.Host, name, r.Text(name), 1)
+	}
+	return u.Host
+}

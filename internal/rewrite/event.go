@@ -1,0 +1,78 @@
+package rewrite
+
+import (
+	"encoding/base64"
+	"strings"
+
+	"github.com/aws/aws-sdk-go-v2/aws/protocol/eventstream"
+	"github.com/tidwall/gjson"
+
+	"github.com/understudy/understudy/internal/wire"
+)
+
+// An event is the readable part of one stream event, with the edits to it.
+type event struct {
+	start, end int // in the body
+	text       string
+	edits      []Edit
+	wrap       func(text string) string // nil if text stands in the body as it is
+}
+
+func splitEvents(body string, framing wire.Framing) []event {
+	raws := framing.Split([]byte(body))
+	events := make([]event, len(raws))
+	start := 0
+	for i, raw := range raws {
+		end := start + len(raw)
+		events[i] = event{start: start, end: end, text: body[start:end]}
+		if framing == wire.EventStream {
+			if _, whole, _ := framing.Decode(raw); whole {
+				events[i].unwrapFrame()
+			}
+		}
+		start = end
+	}
+	return events
+}
+
+// unwrapFrame takes the payload out of an AWS frame.
+func (e *event) unwrapFrame() {
+	message, err := eventstream.NewDecoder().Decode(strings.NewReader(e.text), nil)
+	if err != nil {
+		return
+	}
+	payload := string(message.Payload)
+	frame := func(text string) string {
+		var b strings.Builder
+		message.Payload = []byte(text)
+		_ = eventstream.NewEncoder().Encode(&b, message) // a strings.Builder never fails
+		return b.String()
+	}
+	e.text, e.wrap = payload, frame
+
+	// InvokeModel sends the model's own events in base64.
+	chunk := gjson.Get(payload, "bytes")
+	if inner, err := base64.StdEncoding.DecodeString(chunk.Str); err == nil && opensJSON(string(inner)) {
+		e.text, e.wrap = string(inner), func(text string) string {
+			encoded := `"` + base64.StdEncoding.EncodeToString([]byte(text)) + `"`
+			return frame(payload[:chunk.Index] + encoded + payload[chunk.Index+len(chunk.Raw):])
+		}
+	}
+}
+
+func (e *event) add(tok token, edits []Edit) {
+	e.edits = append(e.edits, tok.encode(e.text, edits)...)
+}
+
+// bodyEdits returns the event's edits, sorted, with their places in the body.
+func (e *event) bodyEdits() []Edit {
+	if e.wrap != nil && len(e.edits) > 0 {
+		return []Edit{{e.start, e.end, e.wrap(Apply(e.text, e.edits))}}
+	}
+	edits := merge(e.edits)
+	for i := range edits {
+		edits[i].Start += e.start
+		edits[i].End += e.start
+	}
+	return edits
+}

@@ -1,0 +1,161 @@
+package rewrite
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/understudy/understudy/internal/jsonx"
+	"github.com/understudy/understudy/internal/traffic"
+	"github.com/understudy/understudy/internal/wire"
+)
+
+// Response rewrites a response's body. It keeps the number of pieces, and
+// returns r itself if there is nothing to change.
+func Response(r traffic.Response, find Finder) traffic.Response {
+	body := strings.Join(r.Pieces, "")
+	var edits []Edit
+	if framing := traffic.Framing(body, r.Header, r.Streamed); framing == wire.Whole {
+		edits = textEdits(Text{Value: body}, find, 0)
+	} else {
+		edits = streamEdits(body, framing, find)
+	}
+	if len(edits) > 0 {
+		old := r.Pieces
+		r.Pieces = slices.Clone(old)
+		distribute(old, edits, func(i int, edits []Edit) { r.Pieces[i] = Apply(old[i], edits) })
+	}
+	return r
+}
+
+// A stream gathers the text of events. Strings at the same place in successive
+// events form a channel, which is how every dialect sends deltas.
+type stream struct {
+	find     Finder
+	channels []*channel
+	byName   map[string]*channel
+}
+
+type channel []fragment
+
+type fragment struct {
+	token
+	in *event
+}
+
+func streamEdits(body string, framing wire.Framing, find Finder) []Edit {
+	s := stream{find: find, byName: map[string]*channel{}}
+	events := splitEvents(body, framing)
+	for i := range events {
+		s.read(&events[i], i, framing)
+	}
+	for _, c := range s.channels {
+		c.rewrite(find)
+	}
+	var edits []Edit
+	for _, e := range events {
+		edits = append(edits, e.bodyEdits()...)
+	}
+	return edits
+}
+
+func (s *stream) read(e *event, number int, framing wire.Framing) {
+	start := 0
+	for line := range strings.Lines(e.text) {
+		value, isData := strings.CutPrefix(line, "data:")
+		if opensJSON(value) || framing == wire.JSONArray {
+			break
+		}
+		value = strings.TrimPrefix(value, " ")
+		tok := token{Text: Text{Value: strings.TrimRight(value, "\r\n"), Event: number}, start: start + len(line) - len(value)}
+		if isData {
+			s.join("", fragment{tok, e})
+		} else {
+			channel{{tok, e}}.rewrite(s.find)
+		}
+		start += len(line)
+	}
+	if rest := e.text[start:]; rest != "" && !jsonx.Valid(strings.Trim(strings.TrimPrefix(rest, "data:"), "[], \t\r\n")) {
+		channel{{token{Text: Text{Value: rest, Event: number}, start: start}, e}}.rewrite(s.find)
+	}
+	s.readJSON(e, number, start)
+}
+
+func (s *stream) readJSON(e *event, number, start int) {
+	var deltas []token
+	scan(e.text[start:], "", nil, func(tok token) {
+		tok.start, tok.end, tok.Event = tok.start+start, tok.end+start, number
+		if tok.scope != nil && identifies(tok.Key) {
+			tok.scope.identify(tok)
+		}
+		if tok.Kind == String && !repeats(tok.Key) {
+			deltas = append(deltas, tok)
+		} else {
+			e.add(tok, textEdits(tok.Text, s.find, 0))
+		}
+	})
+	for _, tok := range deltas { // only now, since an index may follow the text that it places
+		s.join(tok.channelName(), fragment{tok, e})
+	}
+}
+
+func (s *stream) join(name string, f fragment) {
+	c := s.byName[name]
+	if c == nil {
+		c = new(channel)
+		s.byName[name], s.channels = c, append(s.channels, c)
+	}
+	*c = append(*c, f)
+}
+
+func (c channel) rewrite(find Finder) {
+	parts := make([]string, len(c))
+	for i, f := range c {
+		parts[i] = f.Value
+	}
+	text := c[0].Text
+	text.Value = strings.Join(parts, "")
+	distribute(parts, textEdits(text, find, 0), func(i int, edits []Edit) { c[i].in.add(c[i].token, edits) })
+}
+
+// identifies reports whether the key tells apart the texts that a stream interleaves.
+func identifies(key string) bool {
+	return key == "type" || key == "index" || strings.HasSuffix(key, "_index") || strings.HasSuffix(key, "Index")
+}
+
+// repeats reports whether events carry the key's value whole.
+func repeats(key string) bool {
+	switch key {
+	case "id", "type", "object", "role", "name", "model", "modelVersion", "provider", "created_at",
+		"service_tier", "system_fingerprint", "obfuscation", "p", "jsonPath":
+		return true
+	}
+	return strings.HasSuffix(key, "_id") || strings.HasSuffix(key, "Id")
+}
+
+func (s *scope) identify(tok token) {
+	// Of a tool call's events only the first has a type, so a type counts only for a whole event.
+	if (tok.Key != "type" || s.parent == nil) && len(s.identity) < maxName {
+		s.identity += tok.Key + "=" + clip(tok.Value)
+	}
+}
+
+// maxName keeps a channel's name short however long the keys around it are.
+const maxName = 64
+
+func clip(s string) string { return s[:min(len(s), maxName)] }
+
+func (t token) channelName() string {
+	name := make([]byte, 0, 128)
+	name = strconv.AppendInt(append(name, clip(t.Key)...), int64(t.position), 10)
+	for s := t.scope; s != nil; s = s.parent {
+		name = append(append(name, '/'), clip(s.key)...)
+		switch {
+		case s.identity != "" && s.identity != "index=0": // Gemini leaves out a zero index at times
+			name = append(name, s.identity...)
+		case s.identity == "" && s.position > 0 && s.holder != "parts": // Gemini's text runs on from part to part
+			name = strconv.AppendInt(name, int64(s.position), 10)
+		}
+	}
+	return string(name)
+}
