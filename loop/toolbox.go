@@ -1,13 +1,10 @@
 package loop
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
 	"slices"
-
-	"github.com/google/jsonschema-go/jsonschema"
 
 	"github.com/understudy/understudy/llm"
 )
@@ -17,7 +14,7 @@ type toolbox map[string]readyTool
 
 type readyTool struct {
 	Tool
-	validator *jsonschema.Resolved
+	validator validator
 }
 
 func newToolbox(tools []Tool, hasApprover bool) (toolbox, error) {
@@ -29,7 +26,7 @@ func newToolbox(tools []Tool, hasApprover bool) (toolbox, error) {
 		if err := tool.check(hasApprover); err != nil {
 			return nil, fmt.Errorf("tool %q: %w", tool.Name, err)
 		}
-		validator, err := compile(tool.schema())
+		validator, err := newValidator(tool.schema())
 		if err != nil {
 			return nil, fmt.Errorf("tool %q: schema: %w", tool.Name, err)
 		}
@@ -54,39 +51,11 @@ func (t Tool) check(hasApprover bool) error {
 	return errors.Join(atLeast("Timeout", t.Timeout, 0), atLeast("MaxResultBytes", t.MaxResultBytes, 0))
 }
 
-// compile fetches nothing: a remote $ref is an error.
-func compile(text llm.JSON) (*jsonschema.Resolved, error) {
-	var schema jsonschema.Schema
-	if err := json.Unmarshal([]byte(text), &schema); err != nil {
-		return nil, err
-	}
-	if !isObject(text) || schema.Type != "" && schema.Type != "object" {
-		return nil, errors.New(`providers take only a schema of "type": "object"`)
-	}
-	return schema.Resolve(nil)
-}
-
 // find returns the tool for a call that is fit to run.
 func (b toolbox) find(call llm.ToolCall) (readyTool, error) {
 	tool, ok := b[call.Name]
 	if !ok {
 		return tool, fmt.Errorf("%w %s; the tools are %q", ErrUnknownTool, quote(call.Name), slices.Sorted(maps.Keys(b)))
 	}
-	if !isObject(call.Arguments) {
-		return tool, fmt.Errorf("%w: want one JSON object, got %s", ErrBadArguments, quote(string(call.Arguments)))
-	}
-	var arguments llm.Args
-	err := json.Unmarshal([]byte(call.Arguments), &arguments)
-	if err == nil {
-		err = tool.validator.Validate(arguments)
-	}
-	if err != nil {
-		return tool, badArguments(err)
-	}
-	return tool, nil
-}
-
-// badArguments bounds the cause, which may quote all of them.
-func badArguments(cause error) error {
-	return fmt.Errorf("%w: %s", ErrBadArguments, clip(cause.Error(), 500))
+	return tool, tool.validator.check(call.Arguments)
 }
