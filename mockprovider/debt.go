@@ -1,0 +1,178 @@
+package mockprovider
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/understudy/understudy/llm"
+)
+
+// keptDebts bounds the memory of a mock whose faults never end.
+const keptDebts = 1000
+
+// A debt is a reply that a fault kept from the agent. Paying it to the request
+// that follows up is what leads retries, continuations and reported tool errors
+// back into the script.
+type debt struct {
+	rule    int
+	request llm.Request
+	reply   llm.Response
+	// chosen is set if the fault came from WithFaults. The script then knows
+	// nothing of it, so the debt outranks every rule.
+	chosen bool
+	// spoiledOnly is set if the turn ended normally, so the agent really ran the
+	// calls that were not spoiled, and their errors are the tools' own.
+	spoiledOnly bool
+}
+
+// A splitBatch holds the results that came back before a spoiled call was made
+// again, so that triggers still see the whole batch.
+type splitBatch struct {
+	request llm.Request // the one that was answered with the repeated call
+	results []llm.Answered
+}
+
+func (s *stage) owe(d *debt) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.debts = append(s.debts[max(0, len(s.debts)+1-keptDebts):], d)
+}
+
+func (s *stage) settle() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, d := range s.debts {
+		if d.chosen {
+			s.progress[d.rule].completed++
+		}
+	}
+	s.debts = nil
+}
+
+// payDebt returns a cue if req follows up on an interrupted reply.
+func (s *stage) payDebt(req llm.Request, matches []match) (cue, bool) {
+	i := slices.IndexFunc(s.debts, func(d *debt) bool { return extends(req, d.request) })
+	if i < 0 {
+		return cue{}, false
+	}
+	d := s.debts[i]
+	s.debts = slices.Delete(s.debts, i, i+1)
+	added := req.Messages[len(d.request.Messages):]
+	if len(added) == 0 {
+		return cue{}, false // a plain retry, which the same rule answers
+	}
+	remainder, answered := d.remainder(req, added)
+	allAnswered := len(answered) > 0 && len(remainder.Message.ToolCalls()) == 0
+	if allAnswered || !d.chosen && s.scriptTakesOver(d, matches) {
+		s.progress[d.rule].completed++
+		return cue{}, false
+	}
+	if len(answered) > 0 {
+		s.batches = append(s.batches[max(0, len(s.batches)+1-keptDebts):], splitBatch{req, answered})
+	}
+	return cue{rule: d.rule, debt: d, remainder: remainder}, true
+}
+
+// payStrayDebt answers a request that no rule matches, from an agent that
+// rewrote its history after a chosen fault.
+func (s *stage) payStrayDebt(req llm.Request) (cue, bool) {
+	i := slices.IndexFunc(s.debts, func(d *debt) bool { return d.chosen })
+	if i < 0 {
+		return cue{}, false
+	}
+	d := s.debts[i]
+	s.debts = slices.Delete(s.debts, i, i+1)
+	var added []llm.Message
+	for j, message := range slices.Backward(req.Messages) {
+		if message.Role == llm.RoleAssistant {
+			added = req.Messages[j:]
+			break
+		}
+	}
+	remainder, _ := d.remainder(req, added)
+	return cue{rule: d.rule, debt: d, remainder: remainder}, true
+}
+
+// scriptTakesOver reports whether the script has its own rule for the follow-up.
+func (s *stage) scriptTakesOver(d *debt, matches []match) bool {
+	return slices.ContainsFunc(matches, func(m match) bool {
+		trigger := s.script[m.rule].trigger
+		return m.rule != d.rule && (trigger.wantsUser() || trigger.kind == onError)
+	})
+}
+
+// remainder returns what the added messages lack of the reply, and the results
+// that they bring for its calls.
+func (d *debt) remainder(req llm.Request, added []llm.Message) (llm.Response, []llm.Answered) {
+	var carried string
+	for _, message := range added {
+		if message.Role == llm.RoleAssistant {
+			carried += message.Text()
+		}
+	}
+	if !strings.HasPrefix(d.reply.Message.Text(), carried) {
+		carried = ""
+	}
+	results, resumed := req.Latest().Results, carried != ""
+	if len(llm.PartsOf[llm.ToolResult](added...)) == 0 {
+		results = nil
+	}
+	var answered []llm.Answered
+	var left []llm.Part
+	for _, part := range d.reply.Message.Parts {
+		switch part := part.(type) {
+		case llm.Text:
+			n := min(len(carried), len(part.Text))
+			if part.Text, carried = part.Text[n:], carried[n:]; part.Text != "" {
+				left = append(left, part)
+			}
+		case llm.ToolCall:
+			if i := slices.IndexFunc(results, func(a llm.Answered) bool { return d.answers(a, part) }); i >= 0 {
+				answered, results = append(answered, results[i]), slices.Delete(results, i, i+1)
+			} else {
+				left = append(left, part)
+			}
+		case llm.Thinking:
+			if !resumed {
+				left = append(left, part)
+			}
+		default:
+			left = append(left, part)
+		}
+	}
+	remainder := d.reply
+	remainder.Message.Parts = left
+	return remainder, answered
+}
+
+func (d *debt) answers(a llm.Answered, call llm.ToolCall) bool {
+	return a.Call.Name == call.Name && a.Call.Arguments.Canonical() == call.Arguments.Canonical() &&
+		(d.spoiledOnly || !a.Result.IsError)
+}
+
+// wholeBatch puts the results that came before a repeated call in front of its own.
+func (s *stage) wholeBatch(req llm.Request, results []llm.Answered) []llm.Answered {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, batch := range s.batches {
+		if extends(req, batch.request) && len(results) > 0 &&
+			len(llm.PartsOf[llm.ToolResult](req.Messages[len(batch.request.Messages):]...)) == len(results) {
+			return slices.Concat(batch.results, results)
+		}
+	}
+	return results
+}
+
+// extends reports whether req is the conversation of earlier, with or without
+// more messages.
+func extends(req, earlier llm.Request) bool {
+	return req.System == earlier.System && len(req.Messages) >= len(earlier.Messages) &&
+		slices.EqualFunc(req.Messages[:len(earlier.Messages)], earlier.Messages, sameMessage)
+}
+
+// sameMessage ignores what agents move between requests, such as cache markers.
+func sameMessage(a, b llm.Message) bool {
+	return a.Role == b.Role && a.Text() == b.Text() &&
+		slices.EqualFunc(a.ToolCalls(), b.ToolCalls(), func(x, y llm.ToolCall) bool { return x.ID == y.ID && x.Name == y.Name }) &&
+		slices.EqualFunc(llm.PartsOf[llm.ToolResult](a), llm.PartsOf[llm.ToolResult](b), func(x, y llm.ToolResult) bool { return x.Content == y.Content })
+}

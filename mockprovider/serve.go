@@ -1,0 +1,141 @@
+package mockprovider
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"sync"
+
+	"github.com/understudy/understudy/internal/display"
+	"github.com/understudy/understudy/internal/limit"
+	"github.com/understudy/understudy/internal/wire"
+	"github.com/understudy/understudy/llm"
+)
+
+var errClosed = errors.New("mock: the request came after the mock was closed")
+
+var bodyBuffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+
+// A call is one request on its way through the mock.
+type call struct {
+	number  int // among all requests, from 1
+	wire    *wire.Request
+	dialect wire.Dialect // nil unless it is a model call
+	request llm.Request
+}
+
+func (m *Mock) serve(req *http.Request, own bool) (*http.Response, error) {
+	if req.Body != nil {
+		defer func() { _ = req.Body.Close() }()
+	}
+	select {
+	case <-m.closed:
+		return nil, errClosed
+	case <-req.Context().Done():
+		return nil, context.Cause(req.Context())
+	default:
+	}
+	address := *req.URL
+	c := &call{wire: &wire.Request{Method: req.Method, URL: &address, Header: req.Header.Clone(), Own: own}}
+	unreadable, err := m.readBody(req, c.wire)
+	if err != nil {
+		return nil, err
+	}
+	c.number, c.dialect = int(m.requests.Add(1)), m.dialects.Detect(c.wire)
+	return m.send(req, c, m.answer(c, unreadable))
+}
+
+// readBody parses the body into r. It returns what a provider would say about
+// one that cannot be read, or the error of a client that broke off.
+func (m *Mock) readBody(req *http.Request, r *wire.Request) (*llm.Error, error) {
+	buffer, _ := bodyBuffers.Get().(*bytes.Buffer)
+	defer bodyBuffers.Put(buffer)
+	buffer.Reset()
+	if req.Body != nil {
+		err := limit.ReadInto(buffer, req.Body, req.ContentLength, limit.Body, "the request body")
+		if _, ok := errors.AsType[*limit.Error](err); ok {
+			return &llm.Error{Kind: llm.KindInvalidRequest, Status: http.StatusRequestEntityTooLarge, Message: err.Error()}, nil
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	var problem error
+	if r.Body, problem = m.bodies.Parse(buffer.Bytes()); problem != nil {
+		return &llm.Error{Kind: llm.KindInvalidRequest, Message: "the request body is not a JSON object: " + problem.Error()}, nil //nolint:nilerr // the client is told
+	}
+	return nil, nil
+}
+
+func (m *Mock) answer(c *call, unreadable *llm.Error) (out outcome) {
+	defer func() {
+		if cause := recover(); cause != nil { // from a When or Compute function
+			out = m.refuse(c, failuref(FailureScript, "answering request %d panicked: %v", c.number, cause))
+		}
+	}()
+	if most := m.config.maxRequests; most > 0 && c.number > most {
+		return m.refuseRunaway(c)
+	}
+	if c.dialect == nil {
+		return m.answerSide(c, unreadable)
+	}
+	if unreadable != nil {
+		return m.refuseUnreadable(c, *unreadable)
+	}
+	if refusal, failure := m.contract.check(c); refusal != nil {
+		if failure != nil {
+			m.failures.add(failure)
+		}
+		return m.disown(c, wire.ErrorContract, *refusal)
+	}
+	c.request = m.flagErrors(c.dialect.DecodeRequest(c.wire))
+	chosen, failure := m.stage.choose(c)
+	if failure != nil {
+		return m.refuse(c, failure)
+	}
+	return m.play(c, chosen)
+}
+
+func (m *Mock) answerSide(c *call, unreadable *llm.Error) outcome {
+	if unreadable != nil && unreadable.Status == http.StatusRequestEntityTooLarge {
+		return m.refuseUnreadable(c, *unreadable)
+	}
+	if reply, ok := m.dialects.Side(c.wire); ok {
+		return whole(reply)
+	}
+	failure := failuref(FailureUnmatched, "request %d, %s %s, is no call that a model provider answers\n  Give tools that make HTTP calls a client of their own, or use a recorder.",
+		c.number, display.Line(c.wire.Method, 20), display.Line(c.wire.URL.Host+c.wire.URL.Path, 300))
+	m.failures.add(failure)
+	return m.disown(c, wire.ErrorUnmatched, llm.Error{Kind: llm.KindInvalidRequest, Status: http.StatusNotFound, Message: failure.Error()})
+}
+
+func (m *Mock) refuseUnreadable(c *call, refusal llm.Error) outcome {
+	m.failures.add(failuref(FailureContract, "request %d would be refused by the real provider: %s", c.number, display.Line(refusal.Message, 400)))
+	return m.disown(c, wire.ErrorContract, refusal)
+}
+
+func (m *Mock) refuseRunaway(c *call) outcome {
+	message := fmt.Sprintf("the agent has run away: it sent more than %s\n  If it needs more, raise the limit with WithMaxRequests.", display.Count(m.config.maxRequests, "request"))
+	if c.number == m.config.maxRequests+1 {
+		m.failures.add(&Failure{Kind: FailureRunaway, Message: message})
+	}
+	return m.disown(c, wire.ErrorUnmatched, llm.Error{Kind: llm.KindInvalidRequest, Message: message})
+}
+
+// refuse fails the run, and tells the client why.
+func (m *Mock) refuse(c *call, failure *Failure) outcome {
+	m.failures.add(failure)
+	return m.disown(c, string(failure.Kind), llm.Error{Kind: llm.KindInvalidRequest, Message: failure.Error()})
+}
+
+func (m *Mock) disown(c *call, cause string, refusal llm.Error) outcome {
+	dialect := c.dialect
+	if dialect == nil {
+		dialect = m.dialects[len(m.dialects)-1]
+	}
+	reply := dialect.EncodeError(c.wire, refusal)
+	wire.Disown(reply.Header, cause)
+	return whole(reply)
+}
