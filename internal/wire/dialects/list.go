@@ -12,7 +12,7 @@ import (
 
 	"github.com/understudy/understudy/internal/wire/openaichat"
 
-	// openairesponses
+	"github.com/understudy/understudy/internal/wire/openairesponses"
 )
 
 var constructors = []func() wire.Dialect{
@@ -24,7 +24,7 @@ var constructors = []func() wire.Dialect{
 
 	// ollama
 
-	// openairesponses
+	openairesponses.New,
 
 	openaichat.New,
 }
