@@ -8,7 +8,7 @@ import (
 
 	// gemini
 
-	// ollama
+	"github.com/understudy/understudy/internal/wire/ollama"
 
 	"github.com/understudy/understudy/internal/wire/openaichat"
 
@@ -22,7 +22,7 @@ var constructors = []func() wire.Dialect{
 
 	// gemini
 
-	// ollama
+	ollama.New,
 
 	openairesponses.New,
 
