@@ -39,6 +39,9 @@ func interleaved(t *rapid.T) *interleaving {
 	identical := rapid.Bool().Draw(t, "identical")
 	id := rapid.SampledFrom([]string{"", "call_0"}).Draw(t, "id")
 	window := rapid.SampledFrom([]int{2, 4, 100}).Draw(t, "window")
+	if identical {
+		window = max(window, 4) // with less, the traffic does not say which is which
+	}
 
 	var open []int
 	chats := make([]*chat, len(run.want))
