@@ -1,21 +1,18 @@
 package cassette
 
 import (
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 	"unsafe"
 
-	"github.com/rogpeppe/go-internal/robustio"
-
+	"github.com/understudy/understudy/internal/atomicfile"
 	"github.com/understudy/understudy/internal/limit"
 )
 
 // Load reads the cassette at path, as [Parse] does. If there is none, the error
-// is an [fs.ErrNotExist].
+// is an [io/fs.ErrNotExist].
 func Load(path string) (*Cassette, error) {
 	data, err := limit.ReadFile(path, limit.Cassette)
 	if err != nil {
@@ -37,40 +34,13 @@ func save(path string, data []byte) error {
 	if len(data) > limit.Cassette {
 		return &limit.Error{What: "the cassette", Max: limit.Cassette}
 	}
-	if target, err := filepath.EvalSymlinks(path); err == nil && isLink(path) {
-		path = target
-	}
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 		return err
 	}
 	if err := checkCase(path); err != nil {
 		return err
 	}
-	mode := fs.FileMode(0o644)
-	if old, err := os.Stat(path); err == nil {
-		if !old.Mode().IsRegular() {
-			return errors.New("it is not a regular file")
-		}
-		mode = old.Mode().Perm()
-	}
-	temp, err := os.CreateTemp(filepath.Dir(path), ".cassette-*.tmp")
-	if err != nil {
-		return err
-	}
-	_, err = temp.Write(data)
-	_ = temp.Chmod(mode) // some file systems have no modes
-	if err = errors.Join(err, temp.Sync(), temp.Close()); err == nil {
-		err = robustio.Rename(temp.Name(), path) // retries while Windows has the file open elsewhere
-	}
-	if err != nil {
-		_ = os.Remove(temp.Name())
-	}
-	return err
-}
-
-func isLink(path string) bool {
-	info, err := os.Lstat(path)
-	return err == nil && info.Mode()&fs.ModeSymlink != 0
+	return atomicfile.Write(path, data)
 }
 
 // checkCase refuses a name that macOS and Windows would take for that of a neighbour.

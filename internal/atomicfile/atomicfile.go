@@ -1,0 +1,44 @@
+// Package atomicfile replaces a file in one step.
+package atomicfile
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/rogpeppe/go-internal/robustio"
+)
+
+// Write puts data in the file at path, or in the one that path links to.
+// Whenever the process dies, the file holds either its old content or all of the new.
+func Write(path string, data []byte) error {
+	if target, err := filepath.EvalSymlinks(path); err == nil && isLink(path) {
+		path = target
+	}
+	mode := fs.FileMode(0o644)
+	if old, err := os.Stat(path); err == nil {
+		if !old.Mode().IsRegular() {
+			return errors.New("it is not a regular file")
+		}
+		mode = old.Mode().Perm()
+	}
+	temp, err := os.CreateTemp(filepath.Dir(path), ".cassette-*.tmp")
+	if err != nil {
+		return err
+	}
+	_, err = temp.Write(data)
+	_ = temp.Chmod(mode) // some file systems have no modes
+	if err = errors.Join(err, temp.Sync(), temp.Close()); err == nil {
+		err = robustio.Rename(temp.Name(), path) // retries while Windows has the file open elsewhere
+	}
+	if err != nil {
+		_ = os.Remove(temp.Name())
+	}
+	return err
+}
+
+func isLink(path string) bool {
+	info, err := os.Lstat(path)
+	return err == nil && info.Mode()&fs.ModeSymlink != 0
+}
