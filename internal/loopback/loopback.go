@@ -9,7 +9,9 @@ import (
 	"maps"
 	"net"
 	"net/http"
+	"net/netip"
 	"strconv"
+	"strings"
 	"sync"
 	"time"
 
@@ -122,4 +124,13 @@ func relay(w http.ResponseWriter, body io.Reader, flush bool) error {
 			return errors.Join(readErr, control.Flush())
 		}
 	}
+}
+
+// IsHost reports whether a host name, without its port, is this machine.
+func IsHost(name string) bool {
+	if name == "" || name[0] > '9' && !strings.Contains(name, ":") { // spares the parser's error, which allocates
+		return strings.EqualFold(name, "localhost")
+	}
+	address, err := netip.ParseAddr(name)
+	return err == nil && (address.IsLoopback() || address.IsUnspecified())
 }
