@@ -1,0 +1,180 @@
+package recorder
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"sync"
+
+	"github.com/understudy/understudy/internal/jsonx"
+	"github.com/understudy/understudy/internal/limit"
+	"github.com/understudy/understudy/internal/playback"
+	"github.com/understudy/understudy/internal/traffic"
+	"github.com/understudy/understudy/internal/wire"
+	"github.com/understudy/understudy/internal/wire/dialects"
+	"github.com/understudy/understudy/llm"
+	"github.com/understudy/understudy/recorder/cassette"
+)
+
+var errClosed = errors.New("understudy: the recorder is closed")
+
+// An exchange is one request of this run, with as much of its response as has come.
+type exchange struct {
+	number  int              // counted from 1, in order of arrival
+	request cassette.Request // as it was sent, secrets and all
+
+	mu       sync.Mutex
+	response cassette.Response
+	flight   *flight // nil unless the provider is still answering
+}
+
+func (e *exchange) answer(resp cassette.Response) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.response, e.flight = resp, nil
+}
+
+func (e *exchange) state() (cassette.Response, *flight) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return e.response, e.flight
+}
+
+// roundTrip serves a request from Client.
+func (r *Recorder) roundTrip(req *http.Request) (*http.Response, error) {
+	r.mu.Lock()
+	own := r.ownURL != "" && r.ownURL == "http://"+req.URL.Host
+	r.mu.Unlock()
+	if own { // an SDK was given both Client and URL
+		return r.proxy(req)
+	}
+	return r.serve(req)
+}
+
+var bodies = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+
+// serve answers a request whose URL names its destination, if that is known.
+func (r *Recorder) serve(req *http.Request) (*http.Response, error) {
+	picks := func(rule func(*http.Request) bool) bool { return rule(req) }
+	excluded := slices.ContainsFunc(r.excluded, picks)
+	if req.URL.Host != "" && (excluded && r.mode != Replay || slices.ContainsFunc(r.passThrough, picks)) {
+		r.redactor.Learn(req.Header, req.URL)
+		return r.transport.RoundTrip(req)
+	}
+	body := bodies.Get().(*bytes.Buffer)
+	defer bodies.Put(body)
+	sent, err := r.capture(req, body)
+	if _, tooLarge := errors.AsType[*limit.Error](err); err != nil && !tooLarge {
+		return nil, err
+	}
+	if excluded && r.mode == Replay {
+		return respond(req, standInToken()), nil
+	}
+	e := &exchange{request: sent}
+	if err == nil && r.mode != Replay && req.URL.Host != "" {
+		e.flight = newFlight(req.Context(), e, r.dialects)
+	}
+	r.mu.Lock()
+	closed, unusable := r.closed, r.unusable
+	if !closed {
+		r.exchanges = append(r.exchanges, e)
+		e.number = len(r.exchanges)
+	}
+	f := e.flight
+	r.mu.Unlock()
+	if f != nil && (closed || unusable != nil) {
+		f.cancel()
+	}
+	switch {
+	case closed:
+		return nil, errClosed
+	case unusable != nil:
+		return r.refuse(req, e, unusable), nil
+	case err != nil:
+		return r.reject(req, e, err), nil
+	case r.mode == Replay:
+		return r.replay(req, e)
+	case f == nil:
+		return r.reject(req, e, errors.New("it came to the recorder's URL, which has no upstream; set one with recorder.WithUpstream")), nil
+	}
+	return r.forward(req, f, bytes.Clone(body.Bytes()))
+}
+
+// capture reads the request's body into buffer, and returns a copy of the
+// request that keeps no reference to either.
+func (r *Recorder) capture(req *http.Request, buffer *bytes.Buffer) (cassette.Request, error) {
+	u := *req.URL
+	sent := cassette.Request{Method: req.Method, URL: &u, Header: req.Header.Clone()}
+	if sent.Method == "" {
+		sent.Method = http.MethodGet
+	}
+	buffer.Reset()
+	if req.Body == nil {
+		return sent, req.Context().Err()
+	}
+	defer func() { _ = req.Body.Close() }()
+	if req.Context().Err() != nil {
+		return sent, req.Context().Err()
+	}
+	if err := limit.ReadInto(buffer, req.Body, req.ContentLength, limit.Body, "its body"); err != nil {
+		return sent, err
+	}
+	body := buffer.Bytes()
+	if encoding := req.Header.Get("Content-Encoding"); isCompressed(encoding) {
+		var err error
+		if body, err = limit.ReadAll(decompress(encoding, bytes.NewReader(body)), limit.Body, "its body"); err != nil {
+			return sent, err
+		}
+		sent.Header.Del("Content-Encoding")
+	}
+	if bytes.HasPrefix(bytes.TrimSpace(body), []byte("{")) {
+		sent.JSON, _ = r.pool.Parse(body) // what is not JSON is kept raw
+	}
+	if sent.JSON == nil {
+		sent.Raw = string(body)
+	}
+	return sent, nil
+}
+
+func standInToken() cassette.Response {
+	return jsonResponse(http.StatusOK, `{"access_token":"`+dialects.PlaceholderKey+`","token_type":"Bearer","expires_in":3600}`)
+}
+
+func jsonResponse(status int, body string) cassette.Response {
+	return cassette.Response{Status: status, Header: http.Header{"Content-Type": {"application/json"}}, Pieces: []string{body}}
+}
+
+// reject fails the run because of one request, and refuses that request.
+func (r *Recorder) reject(req *http.Request, e *exchange, cause error) *http.Response {
+	err := fmt.Errorf("%s: request %d (%s): %w", r.verb(), e.number, route(r.redactor.Request(e.request)), cause)
+	r.fail(err)
+	return r.refuse(req, e, err)
+}
+
+// refuse answers in the provider's own error format, with a status that no SDK retries.
+func (r *Recorder) refuse(req *http.Request, e *exchange, cause error) *http.Response {
+	message := "understudy: " + cause.Error()
+	resp := jsonResponse(http.StatusBadRequest, `{"error":{"message":`+jsonx.Quote(message)+`}}`)
+	call := traffic.Wire(e.request)
+	if d := r.dialects.Detect(call); d != nil {
+		reply := d.EncodeError(call, llm.Error{Kind: llm.KindInvalidRequest, Status: http.StatusBadRequest, Message: message})
+		resp = cassette.Response{Status: reply.Status, Header: reply.Header, Pieces: reply.Framing.Encode(reply.Frames, true)}
+	}
+	wire.Disown(resp.Header, wire.ErrorUnmatched)
+	e.answer(resp)
+	return respond(req, resp)
+}
+
+func respond(req *http.Request, resp cassette.Response) *http.Response {
+	return respondWith(req, resp, &playback.Body{Pieces: resp.Pieces})
+}
+
+func respondWith(req *http.Request, resp cassette.Response, body *playback.Body) *http.Response {
+	header := resp.Header.Clone()
+	if header == nil {
+		header = http.Header{}
+	}
+	return playback.Respond(req, resp.Status, header, body, resp.Streamed)
+}
