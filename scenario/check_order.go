@@ -76,11 +76,15 @@ func CallsInOrder(calls ...ExpectedCall) Check {
 	return Check{description: "calls in order: " + describeCalls(calls), invalid: invalid, inspect: func(r *run) *finding {
 		next := 0
 		for _, want := range calls {
-			taken := r.through(want, r.calls()[next:])
+			from := next
+			if want.turn != nil && next > 0 {
+				from += turnLength(r.calls()[next-1:]) - 1 // a turn comes wholly after the call before it
+			}
+			taken := r.through(want, r.calls()[from:])
 			if taken == 0 {
 				return r.outOfOrder(want, next)
 			}
-			next += taken
+			next = from + taken
 		}
 		return nil
 	}}

@@ -1,10 +1,10 @@
 package scenario
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 
+	"github.com/understudy/understudy/internal/display"
 	"github.com/understudy/understudy/llm"
 )
 
@@ -56,7 +56,7 @@ func (r *run) evaluate(checks []Check) []Outcome {
 
 func (r *run) inspect(check Check) *finding {
 	if err := check.Err(); err != nil {
-		return &finding{reason: fmt.Sprintf("the check is invalid: %v", err), cause: err, standalone: true}
+		return &finding{reason: "the check is invalid: " + display.Safe(err.Error()), cause: err, standalone: true}
 	}
 	if r.lastStep() == 0 {
 		return &finding{
