@@ -15,7 +15,7 @@ import (
 func Response(r traffic.Response, find Finder) traffic.Response {
 	body := strings.Join(r.Pieces, "")
 	var edits []Edit
-	if framing := traffic.Framing(body, r.Header, r.Streamed); framing == wire.Whole {
+	if framing := traffic.Framing(body, r.Header, likelyFraming(body, r.Streamed)); framing == wire.Whole {
 		edits = textEdits(Text{Value: body}, find, 0)
 	} else {
 		edits = streamEdits(body, framing, find)
@@ -26,6 +26,18 @@ func Response(r traffic.Response, find Finder) traffic.Response {
 		distribute(old, edits, func(i int, edits []Edit) { r.Pieces[i] = Apply(old[i], edits) })
 	}
 	return r
+}
+
+// likelyFraming stands in for what the request asked for. NDJSON gives way to
+// whatever else the body's first byte shows.
+func likelyFraming(body string, streamed bool) wire.Framing {
+	switch {
+	case !streamed:
+		return wire.Whole
+	case strings.HasPrefix(body, "\x00"): // the top byte of a frame's length
+		return wire.EventStream
+	}
+	return wire.NDJSON
 }
 
 // A stream gathers the text of events. Strings at the same place in successive

@@ -2,11 +2,16 @@ package cassette_test
 
 import (
 	"bytes"
+	"encoding/json"
+	"os"
+	"strings"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/understudy/understudy/internal/corpus"
+	"github.com/understudy/understudy/internal/redact"
 	"github.com/understudy/understudy/internal/wire"
 	"github.com/understudy/understudy/recorder/cassette"
 )
@@ -54,5 +59,61 @@ func TestRealTrafficRoundTrips(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+// The sources removed their credentials, so whatever changes is a false alarm.
+func TestRedactionLeavesRealTrafficAlone(t *testing.T) {
+	for _, conversation := range corpus.Conversations(t) {
+		c, err := cassette.Parse("c", fromCorpus(t, conversation).Marshal())
+		require.NoError(t, err)
+		assert.Empty(t, redact.New(redact.Options{}).Find(c.Exchanges), conversation.Name)
+	}
+}
+
+func TestForeignFilesGiveTheirAnswerKeys(t *testing.T) {
+	data, err := os.ReadFile(corpus.Path(t, "traffic", "foreign", "index.json"))
+	require.NoError(t, err)
+	var index []struct{ Format, Original, Conversation string }
+	require.NoError(t, json.Unmarshal(data, &index))
+	require.NotEmpty(t, index)
+	for _, file := range index {
+		t.Run(file.Original, func(t *testing.T) {
+			imported, err := cassette.Import(corpus.Path(t, "traffic", file.Original))
+			require.NoError(t, err)
+			c, err := cassette.Parse("imported", imported.Marshal())
+			require.NoError(t, err)
+			assert.Contains(t, strings.ReplaceAll(strings.ToLower(c.Source), " ", "-"), file.Format)
+			assert.Empty(t, redact.New(redact.Options{}).Find(c.Exchanges))
+
+			key := corpus.Load(t, strings.TrimSuffix(strings.TrimPrefix(file.Conversation, "conversations/"), ".json"))
+			steps := c.Transcript().Steps
+			require.Len(t, steps, len(key.Exchanges))
+			for i, want := range key.Exchanges {
+				got := c.Exchanges[i]
+				assert.Equal(t, want.Response.Status, got.Response.Status)
+				assertSameBody(t, string(want.Request.Body()), got.Request.Body())
+				assertSameBody(t, string(want.Response.Body()), strings.Join(got.Response.Pieces, ""))
+				require.Equal(t, want.Dialect, steps[i].Dialect)
+				if want.Want == nil || want.Want.ErrorStatus != 0 {
+					continue
+				}
+				assert.Equal(t, want.Want.Text, steps[i].Text())
+				calls := steps[i].ToolCalls()
+				require.Len(t, calls, len(want.Want.ToolCalls))
+				for j, call := range want.Want.ToolCalls {
+					assert.Equal(t, call.Name, calls[j].Name)
+					assert.JSONEq(t, string(call.Arguments), string(calls[j].Arguments))
+				}
+			}
+		})
+	}
+}
+
+func assertSameBody(t *testing.T, want, got string) {
+	if json.Valid([]byte(want)) {
+		assert.JSONEq(t, want, got)
+	} else {
+		assert.Equal(t, want, got)
 	}
 }
