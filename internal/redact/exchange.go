@@ -72,7 +72,7 @@ var envelope = policy{fields: true}
 
 func responsePolicy(resp traffic.Response, dialect llm.Dialect) policy {
 	if dialect != llm.Other && dialect != "" && resp.Status/100 == 2 {
-		return policy{content: true}
+		return policy{content: true, echo: true}
 	}
 	return envelope
 }

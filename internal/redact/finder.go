@@ -11,8 +11,9 @@ import (
 // values, key shapes and patterns that are removed everywhere.
 type policy struct {
 	content    bool // it is the conversation, where built-in field names and project ids stay
-	userFields bool // the user's field names apply
-	fields     bool // the built-in field names apply, and their values are learned
+	userFields bool // it is the user's or a tool's turn, where the user's field names apply
+	fields     bool // all field names apply, and their values are learned
+	echo       bool // it may repeat the request's tools, which are no part of the conversation
 	report     func(t rewrite.Text, h hit)
 }
 
@@ -48,6 +49,9 @@ func inPlaceholder(text string, h hit) bool {
 }
 
 func (r *Redactor) hits(t rewrite.Text, p policy) []hit {
+	if p.echo && t.Within(func(key string) bool { return key == "tools" }) {
+		p = envelope
+	}
 	if r.isCredential(t, p) {
 		if !p.content {
 			r.learnCredential(t.Value)
@@ -83,7 +87,10 @@ func (r *Redactor) isCredential(t rewrite.Text, p policy) bool {
 	}
 	name := fold(t.Key)
 	builtIn := p.fields && t.Kind == rewrite.String && (isCredentialField(name) || t.Within(isCredentialHolder) && isCredentialHeader(name))
-	return (builtIn || slices.Contains(r.fields, name)) && !isModelOutput(t.Key) && !t.Within(isModelOutput)
+	if !builtIn && !slices.Contains(r.fields, name) {
+		return false
+	}
+	return p.userFields || !isModelOutput(t.Key) && !t.Within(isModelOutput)
 }
 
 // isOpaque reports whether the text is encoded bytes, in which a key's shape is chance.

@@ -121,6 +121,12 @@ func (s *stream) join(name string, f fragment) {
 }
 
 func (c channel) rewrite(find Finder) {
+	if c.isLabel() {
+		for i := range c {
+			c[i : i+1].rewrite(find)
+		}
+		return
+	}
 	parts := make([]string, len(c))
 	for i, f := range c {
 		parts[i] = f.Value
@@ -128,6 +134,22 @@ func (c channel) rewrite(find Finder) {
 	text := c[0].Text
 	text.Value = strings.Join(parts, "")
 	distribute(parts, textEdits(text, find, 0), func(i int, edits []Edit) { c[i].in.add(c[i].token, edits) })
+}
+
+// isLabel reports whether the events repeat a whole value, which joining would
+// turn into one that nobody sent.
+func (c channel) isLabel() bool {
+	switch c[0].Key {
+	case "", "text", "content", "delta", "arguments", "partial_json", "input", "thinking", "reasoning", "reasoning_content":
+		return false
+	}
+	const longerThanADelta = 8
+	for i := 1; i < len(c); i++ {
+		if len(c[i].Value) > longerThanADelta && c[i].Value == c[i-1].Value {
+			return true
+		}
+	}
+	return false
 }
 
 // identifies reports whether the key tells apart the texts that a stream interleaves.
@@ -139,7 +161,7 @@ func identifies(key string) bool {
 func repeats(key string) bool {
 	switch key {
 	case "id", "type", "object", "role", "name", "model", "modelVersion", "provider", "created_at",
-		"service_tier", "system_fingerprint", "obfuscation", "p", "jsonPath":
+		"service_tier", "system_fingerprint", "obfuscation", "p", "jsonPath", "format":
 		return true
 	}
 	return strings.HasSuffix(key, "_id") || strings.HasSuffix(key, "Id")
