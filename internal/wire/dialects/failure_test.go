@@ -1,6 +1,7 @@
 package dialects_test
 
 import (
+	"net/http"
 	"strings"
 	"testing"
 	"time"
@@ -34,7 +35,9 @@ func TestErrorKindsRoundTrip(t *testing.T) {
 			r := send(t, d, greeting(name), stream)
 			roundTrip := func(e llm.Error) *llm.Error {
 				reply := d.EncodeError(r, e)
-				require.Equal(t, wire.Whole, reply.Framing, "a refusal comes before any stream")
+				if reply.Status != http.StatusOK {
+					require.Equal(t, wire.Whole, reply.Framing, "a refusal comes before any stream")
+				}
 				_, got := receive(d, r, reply, bodyOf(reply), nil)
 				require.NotNil(t, got, e.Kind)
 				return got

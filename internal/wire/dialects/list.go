@@ -6,7 +6,7 @@ import (
 
 	// bedrock
 
-	// gemini
+	"github.com/understudy/understudy/internal/wire/gemini"
 
 	"github.com/understudy/understudy/internal/wire/ollama"
 
@@ -20,7 +20,7 @@ var constructors = []func() wire.Dialect{
 
 	// bedrock
 
-	// gemini
+	gemini.New,
 
 	ollama.New,
 
