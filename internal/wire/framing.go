@@ -112,6 +112,9 @@ func (f Framing) Splitter() bufio.SplitFunc {
 		end = func([]byte) int { return 0 }
 	}
 	return func(data []byte, atEOF bool) (int, []byte, error) {
+		if len(data) == 0 {
+			return 0, nil, nil // a Scanner asks again after an unfinished last event
+		}
 		n := end(data)
 		if n == 0 && atEOF {
 			n = len(data)

@@ -94,6 +94,8 @@ func readStream(framing Framing, body io.Reader, decode func(Frame) *llm.Error, 
 		}
 		switch {
 		case failure == nil:
+		case failure.Kind == llm.KindMalformed && events.Err() != nil && builder.settled:
+			return nil
 		case failure.Kind == llm.KindMalformed && events.Err() != nil:
 			return Broken(events.Err()) // the break cut this event short
 		default:
