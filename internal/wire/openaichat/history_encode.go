@@ -59,7 +59,7 @@ func encodeCall(call llm.ToolCall) outCall {
 
 // encodeHistory writes the messages so that results directly follow their
 // calls, which other dialects do not ask for.
-func encodeHistory(req llm.Request) []outMessage {
+func encodeHistory(req llm.Request, vendor string) []outMessage {
 	out := make([]outMessage, 0, len(req.Messages)+1)
 	if req.System != "" {
 		out = append(out, outMessage{Role: llm.RoleSystem, parts: []outPart{textPart(req.System)}})
@@ -80,10 +80,8 @@ func encodeHistory(req llm.Request) []outMessage {
 		}
 	}
 	out = append(out, waiting...)
-	for i, m := range out {
-		if len(m.parts) > 0 || len(m.ToolCalls) == 0 {
-			out[i].Content = encodeContent(m.parts)
-		}
+	for i := range out {
+		out[i].finish(vendor)
 	}
 	return out
 }
@@ -139,12 +137,23 @@ func (m *outMessage) add(part llm.Part) {
 	}
 }
 
+func (m *outMessage) finish(vendor string) {
+	if vendor == vendorMistral {
+		m.adaptToMistral()
+	} else { // nobody else takes thinking as content
+		m.parts = slices.DeleteFunc(m.parts, func(part outPart) bool { return part.Thinking != nil })
+	}
+	if len(m.parts) > 0 || len(m.ToolCalls) == 0 {
+		m.Content = encodeContent(m.parts)
+	}
+}
+
 // adaptToMistral drops the fields that Mistral refuses as unknown, and gives
 // calls the nine letters and digits that it demands of an id.
 func (m *outMessage) adaptToMistral() {
 	m.Reasoning, m.ReasoningContent, m.Details, m.ExtraContent = "", "", nil, ""
 	if m.Refusal != "" {
-		m.Content, m.Refusal = encodeContent(append(slices.Clip(m.parts), textPart(m.Refusal))), ""
+		m.parts, m.Refusal = append(m.parts, textPart(m.Refusal)), ""
 	}
 	m.ToolCallID = mistralID(m.ToolCallID)
 	for i, call := range m.ToolCalls {

@@ -63,7 +63,7 @@ func (dialect) EncodeRequest(req llm.Request, stream bool, vendor wire.Vendor, k
 	if err := errors.Join(body.setTools(req), body.setFormat(&req)); err != nil {
 		return wire.Outgoing{}, err
 	}
-	body.Messages = encodeHistory(req)
+	body.Messages = encodeHistory(req, vendor.Name)
 	body.MaxTokens, body.ReasoningEffort = req.MaxTokens, openai.Effort(req.ThinkingBudget)
 	body.StreamOptions.IncludeUsage = stream
 	body.adaptTo(vendor.Name, req)
@@ -89,9 +89,6 @@ func (b *outRequest) adaptTo(vendor string, req llm.Request) {
 		b.ReasoningEffort, b.Reasoning.MaxTokens = "", req.ThinkingBudget
 	case vendorMistral:
 		b.StreamOptions.IncludeUsage = false // it always sends usage
-		for i := range b.Messages {
-			b.Messages[i].adaptToMistral()
-		}
 	}
 }
 
