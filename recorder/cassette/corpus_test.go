@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -67,7 +68,11 @@ func TestRedactionLeavesRealTrafficAlone(t *testing.T) {
 	for _, conversation := range corpus.Conversations(t) {
 		c, err := cassette.Parse("c", fromCorpus(t, conversation).Marshal())
 		require.NoError(t, err)
-		assert.Empty(t, redact.New(redact.Options{}).Find(c.Exchanges), conversation.Name)
+		findings := redact.New(redact.Options{}).Find(c.Exchanges)
+		if strings.Contains(conversation.Name, "responses-mcp-server-tool") { // made-up credentials for the server
+			findings = slices.DeleteFunc(findings, func(f redact.Finding) bool { return strings.HasPrefix(f.Kind, "credential in the field") })
+		}
+		assert.Empty(t, findings, conversation.Name)
 	}
 }
 
