@@ -64,18 +64,22 @@ type start struct {
 
 // A startIndex finds all the shapes' literals in one pass, by their first three bytes.
 type startIndex struct {
-	filter [1 << 14]bool
-	byHead map[string][]start
+	bucketOf [1 << 14]uint8 // by hash; 0 for none
+	buckets  [][]start
 }
 
-func hash3(a, b, c byte) uint32 { return (uint32(a)<<16 | uint32(b)<<8 | uint32(c)) * 0x9E3779B1 >> 18 }
+// hash3 hashes the three bytes that were last shifted into window.
+func hash3(window uint32) uint32 { return window << 8 * 0x9E3779B1 >> 18 }
 
 var starts = sync.OnceValue(func() *startIndex {
-	index := &startIndex{byHead: map[string][]start{}}
+	index := &startIndex{buckets: make([][]start, 1)}
 	for i, s := range shapes {
 		for _, literal := range s.starts {
-			index.filter[hash3(literal[0], literal[1], literal[2])] = true
-			index.byHead[literal[:3]] = append(index.byHead[literal[:3]], start{literal, &shapes[i]})
+			bucket := &index.bucketOf[hash3(uint32(literal[0])<<16|uint32(literal[1])<<8|uint32(literal[2]))]
+			if *bucket == 0 {
+				*bucket, index.buckets = uint8(len(index.buckets)), append(index.buckets, nil)
+			}
+			index.buckets[*bucket] = append(index.buckets[*bucket], start{literal, &shapes[i]})
 		}
 	}
 	return index
@@ -83,11 +87,14 @@ var starts = sync.OnceValue(func() *startIndex {
 
 // next returns the first literal at or after from, and where it is. It is -1 for none.
 func (x *startIndex) next(text string, from int) (int, start) {
-	for i := from + 2; i < len(text); i++ {
-		if !x.filter[hash3(text[i-2], text[i-1], text[i])] {
+	var window uint32
+	for i := from; i < len(text); i++ {
+		window = window<<8 | uint32(text[i])
+		bucket := x.bucketOf[hash3(window)]
+		if bucket == 0 || i < from+2 {
 			continue
 		}
-		for _, s := range x.byHead[text[i-2:i+1]] {
+		for _, s := range x.buckets[bucket] {
 			if strings.HasPrefix(text[i-2:], s.literal) {
 				return i - 2, s
 			}

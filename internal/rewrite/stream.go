@@ -73,9 +73,12 @@ func streamEdits(body string, framing wire.Framing, find Finder) []Edit {
 
 func (s *stream) read(e *event, number int, framing wire.Framing) {
 	start := 0
-	for line := range strings.Lines(e.text) {
+	if framing == wire.JSONArray { // the first item must not look deeper than the others
+		start = len(e.text) - len(strings.TrimLeft(e.text, "[, \t\r\n"))
+	}
+	for line := range strings.Lines(e.text[start:]) {
 		value, isData := strings.CutPrefix(line, "data:")
-		if opensJSON(value) || framing == wire.JSONArray {
+		if opensJSON(value) {
 			break
 		}
 		value = strings.TrimPrefix(value, " ")

@@ -46,7 +46,7 @@ func parse(name, text string) (*Cassette, error) {
 func (p *parser) preamble() (source string) {
 	p.next()
 	p.version()
-	if !strings.HasSuffix(strings.TrimSpace(p.rest), endMarker) && !strings.Contains("\n"+p.rest, "\n"+endMarker) {
+	if !strings.HasPrefix(p.rest, endMarker) && strings.LastIndex(p.rest, "\n"+endMarker) < 0 { // from the end, where it is
 		for p.line != "" {
 			p.next()
 		}
