@@ -84,8 +84,8 @@ func Open(s Script, opts ...Option) (*Mock, error) {
 // Client returns a client that reaches the mock in memory, for any host.
 func (m *Mock) Client() *http.Client {
 	return &http.Client{Transport: playback.Transport(func(req *http.Request) (*http.Response, error) {
-		own := m.ownURL.Load()
-		return m.serve(req, own != nil && *own == "http://"+req.URL.Host)
+		own, base := m.ownURL.Load(), "http://"+req.URL.Host
+		return m.serve(req, base == loopback.Nowhere || own != nil && *own == base)
 	})}
 }
 
@@ -102,7 +102,7 @@ func (m *Mock) URL() string {
 	url, err := m.server.URL(m.Handler())
 	if err != nil {
 		m.failures.add(failuref(FailureScript, "cannot listen on loopback: %v", err))
-		return "http://127.0.0.1:0" // an empty URL would send an SDK to the real provider
+		return loopback.Nowhere
 	}
 	m.ownURL.Store(&url)
 	return url
@@ -116,7 +116,7 @@ func (m *Mock) Key(string) string { return dialects.PlaceholderKey }
 // be used in a parallel test.
 func (m *Mock) SetEnv(t testing.TB) {
 	t.Helper()
-	for name, value := range m.dialects.Environment(m.URL()) {
+	for name, value := range m.dialects.Environment(m.URL(), true) {
 		t.Setenv(name, value)
 	}
 }

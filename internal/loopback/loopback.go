@@ -18,6 +18,10 @@ import (
 	"github.com/understudy/understudy/internal/playback"
 )
 
+// Nowhere stands in for the URL of a server that cannot listen. No connection
+// to it can be made, whereas an empty URL would send an SDK to the real provider.
+const Nowhere = "http://127.0.0.1:0"
+
 // A Server listens from its first use until it is closed. The zero value is ready.
 type Server struct {
 	mu       sync.Mutex
