@@ -2,10 +2,9 @@ package recorder
 
 import (
 	"path/filepath"
-	"regexp"
-	"strings"
 	"testing"
 
+	"github.com/understudy/understudy/internal/display"
 	"github.com/understudy/understudy/recorder/cassette"
 )
 
@@ -51,10 +50,4 @@ func New(t testing.TB, opts ...Option) *Recorder {
 }
 
 // testCommand returns the shell command that records one test.
-func testCommand(name string) string {
-	levels := strings.Split(name, "/")
-	for i, level := range levels {
-		levels[i] = "^" + regexp.QuoteMeta(level) + "$"
-	}
-	return modeVariable + "=all go test -count=1 -run '" + strings.ReplaceAll(strings.Join(levels, "/"), "'", `'\''`) + "' ."
-}
+func testCommand(name string) string { return modeVariable + "=all " + display.GoTestCommand(name) }
