@@ -14,7 +14,10 @@ import (
 	"github.com/understudy/understudy/llm"
 )
 
-const badKeyReason = "API_KEY_INVALID"
+const (
+	badKeyReason  = "API_KEY_INVALID"
+	overflowWords = "input token count"
+)
 
 var statusNames = map[int]string{
 	http.StatusBadRequest:          "INVALID_ARGUMENT",
@@ -82,6 +85,9 @@ func encodeError(r *wire.Request, e llm.Error) (int, wire.Frame) {
 		return http.StatusOK, wire.Frame{Data: object(member("promptFeedback", object(member("blockReason", reason))))}
 	}
 	status, message := usualError(r, e.Kind)
+	if e.Kind == llm.KindContextOverflow && e.Message != "" && !strings.Contains(e.Message, overflowWords) {
+		e.Message = message + " (" + e.Message + ")" // only the wording marks this kind
+	}
 	status, message = cmp.Or(e.Status, status), cmp.Or(e.Message, message)
 
 	var details []string
@@ -145,7 +151,7 @@ func refineError(e *llm.Error, body gjson.Result) {
 	case e.Kind != llm.KindInvalidRequest:
 	case e.Code == badKeyReason || says("API key not valid") || says("API key expired"):
 		e.Kind = llm.KindAuth
-	case says("input token count"):
+	case says(overflowWords):
 		e.Kind = llm.KindContextOverflow
 	}
 }
