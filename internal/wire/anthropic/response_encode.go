@@ -15,7 +15,7 @@ func (d dialect) EncodeResponse(r *wire.Request, resp llm.Response, style wire.S
 	at, framing := endpointOf(r).host, d.Framing(r)
 	resp.ID = cmp.Or(resp.ID, newID("msg_"+string(at), 0, style))
 	stop := stopMembers(resp)
-	resp.Message.Parts = replyParts(resp.Message, at, style)
+	resp.Message.Parts = wire.SignedParts(resp.Message, llm.Anthropic, func(i int) string { return newID("toolu_"+string(at), i, style) })
 	var frames []wire.Frame
 	if framing == wire.Whole {
 		blocks := make([]string, len(resp.Message.Parts))
@@ -38,36 +38,6 @@ func newID(prefix string, index int, style wire.Style) string {
 	return style.ID(prefix+"01", index, 22, wire.Alphanumeric)
 }
 
-// replyParts returns the parts that a reply can hold, with ids and signatures.
-func replyParts(m llm.Message, at host, style wire.Style) []llm.Part {
-	parts := make([]llm.Part, 0, len(m.Parts))
-	for i, part := range m.Parts {
-		if refusal, ok := part.(llm.Refusal); ok {
-			part = llm.Text{Text: refusal.Text}
-		}
-		switch part := part.(type) {
-		case llm.Text:
-			if part.Text != "" {
-				parts = append(parts, part)
-			}
-		case llm.Thinking:
-			if part.Redacted {
-				part.Text = ""
-			}
-			part.Signature = cmp.Or(part.Signature, wire.Sign(part.Text))
-			parts = append(parts, part)
-		case llm.ToolCall:
-			part.ID = cmp.Or(part.ID, newID("toolu_"+string(at), i, style))
-			parts = append(parts, part)
-		case llm.Opaque:
-			if jsonx.IsObject(string(part.Native.For(llm.Anthropic))) {
-				parts = append(parts, part)
-			}
-		}
-	}
-	return parts
-}
-
 func replyBlock(part llm.Part) string {
 	switch part := part.(type) {
 	case llm.Text:
@@ -88,7 +58,7 @@ func messageObject(resp llm.Response, content, stop string) string {
 
 func usageMembers(usage llm.Usage) string {
 	members := fmt.Sprintf(`"input_tokens":%d,"cache_creation_input_tokens":%d,"cache_read_input_tokens":%d,"output_tokens":%d`,
-		max(usage.InputTokens-usage.CachedTokens-usage.CacheWriteTokens, 0), usage.CacheWriteTokens, usage.CachedTokens, usage.OutputTokens)
+		wire.UncachedTokens(usage), usage.CacheWriteTokens, usage.CachedTokens, usage.OutputTokens)
 	if usage.ReasoningTokens > 0 {
 		members += fmt.Sprintf(`,"output_tokens_details":{"thinking_tokens":%d}`, usage.ReasoningTokens)
 	}

@@ -40,7 +40,7 @@ func streamEvents(resp llm.Response, stop string, at host, style wire.Style) []w
 	var metrics string
 	if at == onBedrock {
 		metrics = fmt.Sprintf(`,"amazon-bedrock-invocationMetrics":{"inputTokenCount":%d,"outputTokenCount":%d,"invocationLatency":1,"firstByteLatency":1}`,
-			max(resp.Usage.InputTokens-resp.Usage.CachedTokens-resp.Usage.CacheWriteTokens, 0), resp.Usage.OutputTokens)
+			wire.UncachedTokens(resp.Usage), resp.Usage.OutputTokens)
 	}
 	s.event("message_stop", metrics)
 	return s.frames

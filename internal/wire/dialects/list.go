@@ -4,7 +4,7 @@ import (
 	"github.com/understudy/understudy/internal/wire"
 	"github.com/understudy/understudy/internal/wire/anthropic"
 
-	// bedrock
+	"github.com/understudy/understudy/internal/wire/bedrock"
 
 	"github.com/understudy/understudy/internal/wire/gemini"
 
@@ -18,7 +18,7 @@ import (
 var constructors = []func() wire.Dialect{
 	anthropic.New,
 
-	// bedrock
+	bedrock.New,
 
 	gemini.New,
 
