@@ -108,8 +108,8 @@ func TestRealRequestsAreAccepted(t *testing.T) {
 	// These name what the provider stored before the recording began.
 	needsState := map[string]bool{"openai-responses/unknown-previous-response": true}
 	forEachRecorded(t, func(t *testing.T, set dialects.Set, e corpus.Exchange) {
-		if e.Response.Status == http.StatusOK {
-			r := recordedRequest(t, e)
+		// One recorder cut a body short, so what it kept is not what was accepted.
+		if r := recordedRequest(t, e); e.Response.Status == http.StatusOK && r.Body != nil {
 			for _, rule := range set.Named(e.Dialect).Rules() {
 				if breach := rule.Check(r); breach != nil && !needsState[rule.ID] {
 					t.Errorf("%s refuses %s: %s", rule.ID, breach.Place, breach.Error.Message)
