@@ -27,8 +27,11 @@ func (dialect) Vendors() []wire.Vendor {
 		BaseURL: baseURL(cmp.Or(os.Getenv("AWS_REGION"), os.Getenv("AWS_DEFAULT_REGION"), defaultRegion)),
 		// AWS_ENDPOINT_URL is left out because it would redirect every other AWS service too.
 		BaseURLVars: []string{"AWS_ENDPOINT_URL_BEDROCK_RUNTIME", "ANTHROPIC_BEDROCK_BASE_URL"},
-		KeyVars:     []string{"AWS_BEARER_TOKEN_BEDROCK"},
+		KeyVars:     []string{"AWS_BEARER_TOKEN_BEDROCK", "BEDROCK_API_KEY"},
 		OtherVars: map[string]string{
+			// The Go SDK prefers this token to any other credentials, and will not send it over
+			// plain HTTP. So it signs with the keys below, and our client reads the second key variable.
+			"AWS_BEARER_TOKEN_BEDROCK":  "",
 			"AWS_ACCESS_KEY_ID":         "understudy-placeholder",
 			"AWS_SECRET_ACCESS_KEY":     "understudy-placeholder",
 			"AWS_SESSION_TOKEN":         "understudy-placeholder",
