@@ -3,6 +3,7 @@
 package loopback
 
 import (
+	"context"
 	"errors"
 	"io"
 	"log"
@@ -26,6 +27,7 @@ const Nowhere = "http://127.0.0.1:0"
 type Server struct {
 	mu       sync.Mutex
 	server   *http.Server
+	cancel   context.CancelFunc // ends every request
 	url      string
 	closed   bool
 	handlers sync.WaitGroup
@@ -51,6 +53,9 @@ func (s *Server) Listen(address string, handler http.Handler) (string, error) {
 	}
 	s.url = "http://" + listener.Addr().String()
 	s.server = &http.Server{Handler: s.track(handler), ReadHeaderTimeout: time.Minute, ErrorLog: log.New(io.Discard, "", 0)}
+	// net/http notices a dropped connection only once the request's body is read.
+	ctx, cancel := context.WithCancel(context.Background())
+	s.server.BaseContext, s.cancel = func(net.Listener) context.Context { return ctx }, cancel
 	s.handlers.Go(func() { _ = s.server.Serve(listener) })
 	return s.url, nil
 }
@@ -77,6 +82,7 @@ func (s *Server) Close() {
 	s.mu.Unlock()
 	if server != nil {
 		_ = server.Close()
+		s.cancel()
 		s.handlers.Wait()
 	}
 }

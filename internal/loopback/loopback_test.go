@@ -1,0 +1,96 @@
+package loopback_test
+
+import (
+	"io"
+	"net/http"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/understudy/understudy/internal/loopback"
+	"github.com/understudy/understudy/internal/playback"
+)
+
+func serve(t *testing.T, transport playback.Transport) (*loopback.Server, string) {
+	server := new(loopback.Server)
+	t.Cleanup(server.Close)
+	url, err := server.URL(loopback.Handler(transport))
+	require.NoError(t, err)
+	return server, url
+}
+
+func playing(body *playback.Body, streamed bool) playback.Transport {
+	return func(req *http.Request) (*http.Response, error) {
+		return playback.Respond(req, http.StatusTeapot, http.Header{"X-Two": {"a", "b"}}, body, streamed), nil
+	}
+}
+
+func post(url string) (*http.Response, error) {
+	client := http.Client{Transport: &http.Transport{DisableKeepAlives: true}}
+	return client.Post(url, "text/plain", strings.NewReader("unread"))
+}
+
+func TestTheResponseIsRelayedAsItIs(t *testing.T) {
+	server, url := serve(t, playing(&playback.Body{Pieces: []string{"<html>", "!"}}, false))
+	again, err := server.URL(nil)
+	require.NoError(t, err)
+	assert.Equal(t, url, again)
+
+	resp, err := post(url)
+	require.NoError(t, err)
+	data, err := io.ReadAll(resp.Body)
+	require.NoError(t, err)
+	assert.Equal(t, "<html>!", string(data))
+	assert.Equal(t, http.StatusTeapot, resp.StatusCode)
+	assert.Equal(t, http.Header{"X-Two": {"a", "b"}, "Content-Length": {"7"}}, resp.Header)
+}
+
+func TestABreakComesAfterWhatWasSent(t *testing.T) {
+	for _, pieces := range [][]string{nil, {"a"}, {"a", "b", "c"}} {
+		_, url := serve(t, playing(&playback.Body{Pieces: pieces, Err: playback.ErrReset}, true))
+		resp, err := post(url)
+		require.NoError(t, err)
+		data, err := io.ReadAll(resp.Body)
+		assert.Equal(t, strings.Join(pieces, ""), string(data))
+		assert.Error(t, err)
+	}
+}
+
+func TestATransportErrorDropsTheConnection(t *testing.T) {
+	_, url := serve(t, func(*http.Request) (*http.Response, error) { return nil, playback.ErrReset })
+	_, err := post(url)
+	assert.Error(t, err)
+}
+
+func TestCloseEndsAStalledStream(t *testing.T) {
+	server, url := serve(t, playing(&playback.Body{Pieces: []string{"a"}, Stall: make(chan struct{})}, true))
+	resp, err := post(url)
+	require.NoError(t, err)
+	_, err = io.ReadFull(resp.Body, make([]byte, 1))
+	require.NoError(t, err, "a piece is flushed at once")
+	server.Close()
+	_, err = io.ReadAll(resp.Body)
+	assert.Error(t, err)
+}
+
+func TestCloseCancelsARequestWhoseBodyIsUnread(t *testing.T) {
+	arrived, failed := make(chan struct{}), make(chan error)
+	server, url := serve(t, func(req *http.Request) (*http.Response, error) {
+		close(arrived)
+		<-req.Context().Done()
+		return nil, req.Context().Err()
+	})
+	go func() { _, err := post(url); failed <- err }()
+	<-arrived
+	server.Close()
+	assert.Error(t, <-failed)
+}
+
+func TestAClosedServerDoesNotStart(t *testing.T) {
+	var server loopback.Server
+	server.Close()
+	_, err := server.URL(nil)
+	assert.ErrorIs(t, err, http.ErrServerClosed)
+}
