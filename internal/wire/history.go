@@ -59,7 +59,7 @@ type openCall struct {
 }
 
 func (c openCall) answeredBy(result llm.ToolResult) bool {
-	if result.CallID != "" {
+	if result.CallID != "" && c.givenID != "" {
 		return result.CallID == c.givenID
 	}
 	return result.Name == "" || result.Name == c.Name

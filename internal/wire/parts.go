@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -49,7 +50,7 @@ func UnflaggedResult(callID, name, content string) llm.ToolResult {
 // UnflaggedContent writes a result for a dialect that has no error flag.
 func UnflaggedContent(result llm.ToolResult) string {
 	if result.IsError && !ReportsError(result.Content) {
-		return `{"error":` + jsonx.Quote(result.Content) + `}`
+		return `{"error":` + jsonx.Quote(cmp.Or(result.Content, "error")) + `}` // "" would say that there was none
 	}
 	return result.Content
 }
