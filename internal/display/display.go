@@ -36,7 +36,7 @@ func Line(s string, most int) string {
 
 // Clip cuts s to about most bytes, between characters, and marks the cut.
 func Clip(s string, most int) string {
-	if len(s) <= most {
+	if most = max(most, 0); len(s) <= most {
 		return s
 	}
 	for most > 0 && !utf8.RuneStart(s[most]) {
