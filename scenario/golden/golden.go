@@ -86,18 +86,17 @@ func Assert(t testing.TB, src interface{ Transcript() llm.Transcript }, options 
 // withLF undoes git's conversion of line endings. The text itself holds no CR.
 func withLF(file []byte) string { return string(bytes.ReplaceAll(file, []byte("\r\n"), []byte("\n"))) }
 
-// fileName escapes what some file system would refuse, and dots, which could
-// lead out of the folder. Subtests become folders.
+// fileName escapes what some file system would refuse, and a folder's last dot,
+// so that none is "..". Subtests become folders.
 func fileName(name string) string {
 	var escaped strings.Builder
-	previous := '/'
-	for _, r := range name {
-		if unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune("_-#=+,", r) || (r == '/' || r == '.') && previous != '/' {
+	for i, r := range name {
+		innerDot := r == '.' && i+1 < len(name) && name[i+1] != '/'
+		if unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune("_-#=+,/", r) || innerDot {
 			escaped.WriteRune(r)
 		} else {
 			fmt.Fprintf(&escaped, "%%%X", string(r))
 		}
-		previous = r
 	}
 	return escaped.String()
 }
