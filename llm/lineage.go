@@ -31,18 +31,19 @@ type setting struct{ exact, history, ends, recent, opening uint64 }
 // may be missing, regenerated, or equal in two conversations.
 type tracer struct {
 	*digester
-	steps   []Step
-	links   []link
-	whole   map[clue][]int // usable replies that wait to be followed
-	spoiled map[clue][]int // the other replies that wait
-	failed  map[clue][]int // requests that wait to be repeated
-	last    map[clue]int   // the latest reply, followed or not
+	steps    []Step
+	links    []link
+	whole    map[clue][]int // usable replies that wait to be followed
+	spoiled  map[clue][]int // the other replies that wait
+	failed   map[clue][]int // requests that wait to be repeated
+	doubtful map[clue][]int // repeats of a first request, by the cut reply that they seem to replace
+	last     map[clue]int   // the latest reply, followed or not
 }
 
 func (t Transcript) trace() []link {
 	tr := tracer{
 		digester: newDigester(), steps: t.Steps, links: make([]link, len(t.Steps)),
-		whole: map[clue][]int{}, spoiled: map[clue][]int{}, failed: map[clue][]int{}, last: map[clue]int{},
+		whole: map[clue][]int{}, spoiled: map[clue][]int{}, failed: map[clue][]int{}, doubtful: map[clue][]int{}, last: map[clue]int{},
 	}
 	for i, step := range t.Steps {
 		tr.links[i] = link{previous: none, parent: none}
@@ -92,6 +93,10 @@ func (tr *tracer) tail(req Request) clue {
 func (tr *tracer) register(i int) {
 	step := tr.steps[i]
 	s, e := tr.setting(step.Request, len(step.Request.Messages)), tr.echo(step.Response.Message)
+	if l := tr.links[i]; l.repeats && l.parent == none && tr.steps[l.previous].Text() != "" {
+		cut := clue{s.exact, tr.saying(tr.steps[l.previous].Text())}
+		tr.doubtful[cut] = append(tr.doubtful[cut], i)
+	}
 	waiting := tr.whole
 	if step.spoiled() {
 		waiting = tr.spoiled
@@ -134,96 +139,6 @@ func cross(befores []uint64, replies ...uint64) (clues []clue) {
 		}
 	}
 	return clues
-}
-
-// place finds the step that req follows, trying the surest signs first.
-func (tr *tracer) place(req Request) link {
-	n := len(req.Messages)
-	if i := tr.take(tr.failed, clue{before: tr.setting(req, n).exact}); i != none {
-		return tr.repeat(i, n)
-	}
-	start, end := turnBefore(req.Messages, n)
-	s, e := tr.setting(req, start), tr.echo(req.Messages[start:end]...)
-	if i := tr.waiting(cross([]uint64{s.exact, s.history}, e.withIDs, e.content)...); i != none {
-		return tr.follow(i, req, start, end)
-	}
-	if i := tr.take(tr.failed, tr.tail(req)); i != none {
-		return tr.repeat(i, n)
-	}
-	for kept := n - 1; kept >= max(end, 1); kept-- { // asked again, with a nudge
-		if i := tr.take(tr.failed, clue{before: tr.setting(req, kept).exact}); i != none {
-			return tr.repeat(i, kept)
-		}
-	}
-	if i := tr.edited(req.Messages, s, e, end); i != none {
-		return tr.follow(i, req, start, end)
-	}
-	// The agent may have written the last turns itself, as with a prefill.
-	for from, to := turnBefore(req.Messages, start); to > 0; from, to = turnBefore(req.Messages, from) {
-		if i := tr.waiting(nearby(tr.setting(req, from), tr.echo(req.Messages[from:to]...))...); i != none {
-			return tr.follow(i, req, from, to)
-		}
-	}
-	if i, ok := tr.last[clue{s.opening, e.content}]; ok && end > 0 {
-		return tr.follow(i, req, start, end)
-	}
-	for kept := n - 1; kept > 0; kept-- { // the agent keeps no replies
-		if i := tr.waiting(clue{before: tr.setting(req, kept).exact}); i != none {
-			return link{previous: i, parent: none, fresh: kept}
-		}
-	}
-	return link{previous: none, parent: none}
-}
-
-// nearby lists the clues that hold when the history was trimmed or edited.
-func nearby(s setting, e echo) []clue {
-	loose := []uint64{s.history, s.ends, s.recent, s.opening}
-	return slices.Concat(cross(loose, e.withIDs), []clue{{reply: e.withIDs}}, cross(loose, e.content))
-}
-
-// edited finds the reply that ends at end when it, or the history before
-// it, is not as it was, or when it has been followed once already.
-func (tr *tracer) edited(messages []Message, s setting, e echo, end int) int {
-	var byID []clue
-	for _, result := range PartsOf[ToolResult](messages[end:]...) {
-		byID = append(byID, tr.idClue(result.CallID))
-	}
-	if end == 0 {
-		return tr.waiting(byID...) // the provider holds the calls
-	}
-	if i := tr.waiting(nearby(s, e)...); i != none {
-		return i
-	}
-	if i, ok := tr.last[clue{s.exact, e.content}]; ok {
-		return i
-	}
-	rewritten := []clue{{before: s.exact}}
-	return tr.waiting(slices.Concat(rewritten, byID, cross([]uint64{s.opening}, e.calls...), []clue{{reply: e.content}})...)
-}
-
-// waiting returns the step, not yet followed, that the first useful clue leads to.
-func (tr *tracer) waiting(clues ...clue) int {
-	for _, c := range clues {
-		for _, steps := range []map[clue][]int{tr.whole, tr.spoiled} {
-			if i := tr.take(steps, c); i != none {
-				return i
-			}
-		}
-	}
-	return none
-}
-
-// take prefers the latest of equal steps: an older one was probably abandoned.
-func (tr *tracer) take(steps map[clue][]int, c clue) int {
-	for stack := steps[c]; len(stack) > 0; {
-		i := stack[len(stack)-1]
-		if !tr.links[i].followed {
-			return i
-		}
-		stack = stack[:len(stack)-1]
-		steps[c] = stack
-	}
-	return none
 }
 
 // repeat links a request whose first kept messages ask what step i asked.

@@ -10,10 +10,10 @@ import (
 	"github.com/understudy/understudy/llm"
 )
 
-// However conversations interleave, retry and trim, and however alike they are,
+// However conversations interleave, retry, continue and trim, and however alike they are,
 // each call is counted once and with its own result.
 func TestInterleavedConversations(t *testing.T) {
-	for seed := range 400 {
+	for seed := range 40000 {
 		run := rapid.Custom(interleaved).Example(seed)
 		var got [][]string
 		for _, conversation := range run.transcript.Conversations() {
@@ -44,6 +44,7 @@ func interleaved(t *rapid.T) *interleaving {
 	}
 
 	var open []int
+	said := make([]string, len(run.want)) // the start of an answer that was cut
 	chats := make([]*chat, len(run.want))
 	for i := range chats {
 		chats[i], open = start(&run.transcript, "Go."), append(open, i)
@@ -62,10 +63,14 @@ func interleaved(t *rapid.T) *interleaving {
 		case rapid.IntRange(0, 4).Draw(t, "fault") == 4:
 			c.gets(broke, call(id, "ping", "{}"))
 			continue
+		case len(run.want[i]) == rounds && window == 100 && said[i] == "" && rapid.Bool().Draw(t, "cut"):
+			said[i] = content[:3]
+			c.gets(broke, say(said[i])).adds(assistant, say(said[i])).adds(user, say("Go on."))
+			continue
 		case len(run.want[i]) < rounds:
 			c.round(id, "ping", "{}", content).keeps(1, window)
 		default:
-			c.answers(content)
+			c.answers(content[len(said[i]):])
 			open = append(open[:k], open[k+1:]...)
 		}
 		run.want[i] = append(run.want[i], content)

@@ -23,7 +23,7 @@ import (
 )
 
 // Identical conversations get identical ids from the mock, and each fault makes
-// the loop repeat or continue a step. Neither may change what the checks see.
+// the loop repeat a step. Neither may change what the checks see.
 func TestChecksOnConcurrentRunsWithFaults(t *testing.T) {
 	type order struct {
 		ID int `json:"id"`
@@ -35,7 +35,7 @@ func TestChecksOnConcurrentRunsWithFaults(t *testing.T) {
 	script := mockprovider.Script{
 		mockprovider.OnUser("refund").Say("Let me look.").Call("find", nil).FailOnce(mockprovider.Overload()),
 		mockprovider.OnResult("find").Call("refund", llm.Args{"id": "${result.id}"}).FailOnce(mockprovider.Cut()),
-		mockprovider.OnResult("refund").Say("It is too late for a refund.").FailOnce(mockprovider.TokenLimit()),
+		mockprovider.OnResult("refund").Say("It is too late for a refund.").FailOnce(mockprovider.ServerError()),
 	}
 	for _, dialect := range dialects.New() {
 		t.Run(string(dialect.Name()), func(t *testing.T) {
@@ -56,6 +56,20 @@ func TestChecksOnConcurrentRunsWithFaults(t *testing.T) {
 				),
 				scenario.Answer(scenario.Equals("It is too late for a refund.")),
 			))
+		})
+	}
+}
+
+func TestAContinuedAnswerCountsAsOne(t *testing.T) {
+	const answer = "A long answer, which breaks off half way and is then continued."
+	for _, dialect := range dialects.New() {
+		t.Run(string(dialect.Name()), func(t *testing.T) {
+			script := mockprovider.Script{mockprovider.OnUser("Talk").Say(answer).FailOnce(mockprovider.Cut())}
+			model := mockprovider.New(t, script, mockprovider.WithDialect(dialect.Name()))
+			_, _, err := loop.Complete(t.Context(), model, "Talk.", loop.WithStreaming(), loop.WithBackoff(time.Microsecond, time.Microsecond))
+			require.NoError(t, err)
+			require.NotEqual(t, answer, model.Transcript().Steps[1].Text())
+			scenario.Assert(t, model, scenario.Answer(scenario.Equals(answer)))
 		})
 	}
 }

@@ -86,10 +86,10 @@ func portableStep(step llm.Step, entries llm.Outline) llm.Outline {
 				rest = append(rest, entry)
 			}
 		case llm.EntryStop:
-			if step.Response.Stop == llm.StopContentFilter {
-				entry.Text = string(llm.StopRefusal) // most dialects have only one of the two
+			// Ollama has no way to say either; the reply's text shows them.
+			if stop := step.Response.Stop; stop != llm.StopRefusal && stop != llm.StopContentFilter {
+				rest = append(rest, entry)
 			}
-			rest = append(rest, entry)
 		case llm.EntryFailure:
 			entry.Text = string(step.Error.Kind)
 			rest = append(rest, entry)
@@ -100,7 +100,7 @@ func portableStep(step llm.Step, entries llm.Outline) llm.Outline {
 			request = append(request, entry)
 		}
 	}
-	if text.Len() > 0 || step.Final() {
+	if text.Len() > 0 || len(rest) == 0 {
 		request = append(request, llm.Entry{Step: entries[0].Step, Kind: llm.EntryText, Text: text.String()})
 	}
 	return append(request, rest...)
