@@ -31,18 +31,34 @@ type setting struct{ exact, history, ends, recent, opening uint64 }
 // may be missing, regenerated, or equal in two conversations.
 type tracer struct {
 	*digester
-	steps    []Step
-	links    []link
-	whole    map[clue][]int // usable replies that wait to be followed
-	spoiled  map[clue][]int // the other replies that wait
-	failed   map[clue][]int // requests that wait to be repeated
-	doubtful map[clue][]int // repeats of a first request, by the cut reply that they seem to replace
-	last     map[clue]int   // the latest reply, followed or not
+	steps     []Step
+	continued map[int]bool // cut replies that were not retried
+	links     []link
+	whole     map[clue][]int // usable replies that wait to be followed
+	spoiled   map[clue][]int // the other replies that wait
+	failed    map[clue][]int // requests that wait to be repeated
+	doubtful  map[clue][]int // cut replies that seem to have been retried, by their text
+	last      map[clue]int   // the latest reply, followed or not
 }
 
+// trace links the steps. A request may look like the retry of a cut reply that
+// later turns out to be continued; it then belongs to an identical conversation,
+// and the steps are linked again with that known.
 func (t Transcript) trace() []link {
+	const passes = 8 // one is the rule; the bound keeps the time linear
+	continued := map[int]bool{}
+	for pass := 1; ; pass++ {
+		known := len(continued)
+		if links := t.tracePass(continued); len(continued) == known || pass == passes {
+			return links
+		}
+	}
+}
+
+func (t Transcript) tracePass(continued map[int]bool) []link {
 	tr := tracer{
-		digester: newDigester(), steps: t.Steps, links: make([]link, len(t.Steps)),
+		continued: continued,
+		digester:  newDigester(), steps: t.Steps, links: make([]link, len(t.Steps)),
 		whole: map[clue][]int{}, spoiled: map[clue][]int{}, failed: map[clue][]int{}, doubtful: map[clue][]int{}, last: map[clue]int{},
 	}
 	for i, step := range t.Steps {
@@ -93,13 +109,15 @@ func (tr *tracer) tail(req Request) clue {
 func (tr *tracer) register(i int) {
 	step := tr.steps[i]
 	s, e := tr.setting(step.Request, len(step.Request.Messages)), tr.echo(step.Response.Message)
-	if l := tr.links[i]; l.repeats && l.parent == none && tr.steps[l.previous].Text() != "" {
+	if l := tr.links[i]; l.repeats && tr.steps[l.previous].Text() != "" {
 		cut := clue{s.exact, tr.saying(tr.steps[l.previous].Text())}
-		tr.doubtful[cut] = append(tr.doubtful[cut], i)
+		tr.doubtful[cut] = append(tr.doubtful[cut], l.previous)
 	}
 	waiting := tr.whole
 	if step.spoiled() {
 		waiting = tr.spoiled
+	}
+	if step.spoiled() && !tr.continued[i] {
 		for _, c := range []clue{{before: s.exact}, tr.tail(step.Request)} {
 			tr.failed[c] = append(tr.failed[c], i)
 		}

@@ -102,16 +102,13 @@ func (tr *tracer) take(steps map[clue][]int, clues ...clue) int {
 	return none
 }
 
-// reclaim finds a cut first reply that is being continued after all. What
-// seemed to repeat its request was the start of an identical conversation.
+// reclaim finds a cut reply that seemed retried, but is being continued.
 func (tr *tracer) reclaim(c clue) int {
 	stack := tr.doubtful[c]
 	if len(stack) == 0 {
 		return none
 	}
-	l := &tr.links[stack[len(stack)-1]]
-	tr.doubtful[c] = stack[:len(stack)-1]
-	cut := l.previous
-	*l = link{previous: none, parent: none, followed: l.followed}
+	cut := stack[len(stack)-1]
+	tr.doubtful[c], tr.continued[cut] = stack[:len(stack)-1], true
 	return cut
 }

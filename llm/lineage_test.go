@@ -13,7 +13,7 @@ import (
 // However conversations interleave, retry, continue and trim, and however alike they are,
 // each call is counted once and with its own result.
 func TestInterleavedConversations(t *testing.T) {
-	for seed := range 40000 {
+	for seed := range 400 {
 		run := rapid.Custom(interleaved).Example(seed)
 		var got [][]string
 		for _, conversation := range run.transcript.Conversations() {

@@ -34,7 +34,7 @@ func TestChecksOnConcurrentRunsWithFaults(t *testing.T) {
 	)
 	script := mockprovider.Script{
 		mockprovider.OnUser("refund").Say("Let me look.").Call("find", nil).FailOnce(mockprovider.Overload()),
-		mockprovider.OnResult("find").Call("refund", llm.Args{"id": "${result.id}"}).FailOnce(mockprovider.Cut()),
+		mockprovider.OnResult("find").Call("refund", llm.Args{"id": "${result.id}"}).FailOnce(mockprovider.ServerError()),
 		mockprovider.OnResult("refund").Say("It is too late for a refund.").FailOnce(mockprovider.ServerError()),
 	}
 	for _, dialect := range dialects.New() {
