@@ -34,6 +34,7 @@ type tracer struct {
 	steps     []Step
 	continued map[int]bool // cut replies that were not retried
 	links     []link
+	asked     []uint64       // each step's request; for a continuation, the request whose reply was cut
 	whole     map[clue][]int // usable replies that wait to be followed
 	spoiled   map[clue][]int // the other replies that wait
 	failed    map[clue][]int // requests that wait to be repeated
@@ -57,8 +58,8 @@ func (t Transcript) trace() []link {
 
 func (t Transcript) tracePass(continued map[int]bool) []link {
 	tr := tracer{
-		continued: continued,
-		digester:  newDigester(), steps: t.Steps, links: make([]link, len(t.Steps)),
+		continued: continued, asked: make([]uint64, len(t.Steps)),
+		digester: newDigester(), steps: t.Steps, links: make([]link, len(t.Steps)),
 		whole: map[clue][]int{}, spoiled: map[clue][]int{}, failed: map[clue][]int{}, doubtful: map[clue][]int{}, last: map[clue]int{},
 	}
 	for i, step := range t.Steps {
@@ -109,6 +110,10 @@ func (tr *tracer) tail(req Request) clue {
 func (tr *tracer) register(i int) {
 	step := tr.steps[i]
 	s, e := tr.setting(step.Request, len(step.Request.Messages)), tr.echo(step.Response.Message)
+	tr.asked[i] = s.exact
+	if l := tr.links[i]; l.carried != "" {
+		tr.asked[i] = tr.asked[l.previous]
+	}
 	if l := tr.links[i]; l.repeats && tr.steps[l.previous].Text() != "" {
 		cut := clue{s.exact, tr.saying(tr.steps[l.previous].Text())}
 		tr.doubtful[cut] = append(tr.doubtful[cut], l.previous)
@@ -131,6 +136,10 @@ func (tr *tracer) register(i int) {
 	}
 	clues := append(cross([]uint64{s.exact, s.history, s.ends, s.recent, s.opening}, replies...),
 		clue{before: s.exact}, clue{reply: e.content}, clue{reply: e.withIDs})
+	if tr.links[i].carried != "" {
+		// The agent may join the pieces as it likes, and put them where the first one stood.
+		clues = append(clues, clue{before: tr.asked[i]})
+	}
 	for j, call := range step.ToolCalls() {
 		clues = append(clues, tr.idClue(call.ID), clue{s.opening, e.calls[j]})
 	}

@@ -73,6 +73,10 @@ func TestCalls(t *testing.T) {
 		"a retry with a trimmed history": {func(c *chat) {
 			c.round("", "a", "{}", "A").round("", "b", "{}", "B").gets(broke, one).keeps(1, 2).round("1", "f", `{"n":1}`, "one")
 		}, []string{"1 a{} = A", "2 b{} = B", `4 f{"n":1} = one`}},
+		"a continued answer that the agent joined in its own way": {func(c *chat) {
+			c.gets(broke, say("a b")).adds(assistant, say("a b")).adds(user, say("Go on.")).gets(llm.StopEnd, say("b c")).
+				keeps(1, 0).adds(assistant, say("a b c")).adds(user, say("Next.")).round("1", "f", `{"n":1}`, "one")
+		}, []string{`3 f{"n":1} = one`}},
 		"a broken reply that the agent acted on": {func(c *chat) {
 			c.gets(broke, one).adds(assistant, one).adds(tool, result("1", "", "one"))
 		}, both[:1]},
@@ -141,7 +145,8 @@ func TestAnswer(t *testing.T) {
 			c.gets(limit, say("Let me")).adds(assistant, say("Let me")).adds(user, say("Go on.")).round("1", "f", "{}", "ok").answers("Yes.")
 		}, "Yes."},
 		"other traffic after it": {func(c *chat) {
-			c.answers("Yes.").into.Steps = append(c.into.Steps, llm.Step{Dialect: llm.Other})
+			c.answers("Yes.")
+			c.into.Steps = append(c.into.Steps, llm.Step{Dialect: llm.Other})
 		}, "Yes."},
 	} {
 		t.Run(name, func(t *testing.T) {

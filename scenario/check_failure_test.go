@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/understudy/understudy/llm"
-	. "github.com/understudy/understudy/scenario" //nolint:revive,staticcheck // the checks read as sentences
+	. "github.com/understudy/understudy/scenario" //nolint:revive // the checks read as sentences
 )
 
 func TestFailureMessages(t *testing.T) {

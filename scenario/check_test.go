@@ -13,7 +13,7 @@ import (
 
 	"github.com/understudy/understudy/internal/testfake"
 	"github.com/understudy/understudy/llm"
-	. "github.com/understudy/understudy/scenario" //nolint:revive,staticcheck // the checks read as sentences
+	. "github.com/understudy/understudy/scenario" //nolint:revive // the checks read as sentences
 )
 
 func holds(t *testing.T, run *played, checks ...Check) {

@@ -9,7 +9,7 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/understudy/understudy/llm"
-	. "github.com/understudy/understudy/scenario" //nolint:revive,staticcheck // the checks read as sentences
+	. "github.com/understudy/understudy/scenario" //nolint:revive // the checks read as sentences
 )
 
 func TestWantedValues(t *testing.T) {
