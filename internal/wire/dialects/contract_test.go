@@ -17,6 +17,10 @@ import (
 
 func TestContractCases(t *testing.T) {
 	cases := corpus.Cases(t)
+	require.Len(t, cases, 60)
+	for _, c := range cases {
+		require.NotNil(t, fresh(c.Dialect), c.ID)
+	}
 	forEachDialect(t, func(t *testing.T, name llm.Dialect) {
 		for _, c := range cases {
 			if c.Dialect == name {

@@ -26,7 +26,9 @@ var models = map[llm.Dialect][]string{
 }
 
 func forEachDialect(t *testing.T, test func(t *testing.T, name llm.Dialect)) {
-	for _, d := range dialects.New() {
+	set := dialects.New()
+	require.Len(t, set, len(models))
+	for _, d := range set {
 		t.Run(string(d.Name()), func(t *testing.T) { test(t, d.Name()) })
 	}
 }

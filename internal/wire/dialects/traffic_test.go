@@ -105,18 +105,20 @@ func assertQuirk(t *testing.T, quirk string, step llm.Step) {
 }
 
 func TestRealRequestsAreAccepted(t *testing.T) {
-	// These name what the provider stored before the recording began.
-	needsState := map[string]bool{"openai-responses/unknown-previous-response": true}
+	issued := map[string]bool{}
 	forEachRecorded(t, func(t *testing.T, set dialects.Set, e corpus.Exchange) {
 		// One recorder cut a body short, so what it kept is not what was accepted.
 		if r := recordedRequest(t, e); e.Response.Status == http.StatusOK && r.Body != nil {
 			for _, rule := range set.Named(e.Dialect).Rules() {
-				if breach := rule.Check(r); breach != nil && !needsState[rule.ID] {
+				if rule.ID == "openai-responses/unknown-previous-response" && !issued[r.Body.Get("previous_response_id").Str] {
+					continue // the provider stored it before the recording began
+				}
+				if breach := rule.Check(r); breach != nil {
 					t.Errorf("%s refuses %s: %s", rule.ID, breach.Place, breach.Error.Message)
 				}
 			}
 		}
-		recordedStep(t, set, e)
+		issued[recordedStep(t, set, e).Response.ID] = true
 	})
 }
 
