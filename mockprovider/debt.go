@@ -35,7 +35,7 @@ type splitBatch struct {
 func (s *stage) owe(d *debt) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.debts = append(s.debts[max(0, len(s.debts)+1-keptDebts):], d)
+	s.debts = remember(s.debts, d)
 }
 
 func (s *stage) settle() {
@@ -46,14 +46,14 @@ func (s *stage) settle() {
 			s.progress[d.rule].completed++
 		}
 	}
-	s.debts = nil
+	s.debts, s.paid = nil, nil
 }
 
 // payDebt returns a cue if req follows up on an interrupted reply.
 func (s *stage) payDebt(req llm.Request, matches []match) (cue, bool) {
 	i := slices.IndexFunc(s.debts, func(d *debt) bool { return extends(req, d.request) })
 	if i < 0 {
-		return cue{}, false
+		return s.repeatPaid(req)
 	}
 	d := s.debts[i]
 	s.debts = slices.Delete(s.debts, i, i+1)
@@ -68,10 +68,28 @@ func (s *stage) payDebt(req llm.Request, matches []match) (cue, bool) {
 		return cue{}, false
 	}
 	if len(answered) > 0 {
-		s.batches = append(s.batches[max(0, len(s.batches)+1-keptDebts):], splitBatch{req, answered})
+		s.batches = remember(s.batches, splitBatch{req, answered})
+	}
+	if d.chosen {
+		s.paid = remember(s.paid, d)
 	}
 	return cue{rule: d.rule, debt: d, remainder: remainder}, true
 }
+
+// repeatPaid answers an agent that got the rest of a reply and then asks for the
+// whole of it after all. That is still one reply, so a sequence stays where it is.
+func (s *stage) repeatPaid(req llm.Request) (cue, bool) {
+	for _, d := range s.paid {
+		if len(req.Messages) == len(d.request.Messages) && extends(req, d.request) {
+			s.progress[d.rule].completed--
+			return cue{rule: d.rule, debt: d, remainder: d.reply}, true
+		}
+	}
+	return cue{}, false
+}
+
+// remember appends item, forgetting the oldest one if the list is full.
+func remember[T any](list []T, item T) []T { return append(list[max(0, len(list)+1-keptDebts):], item) }
 
 // payStrayDebt answers a request that no rule matches, from an agent that
 // rewrote its history after a chosen fault.

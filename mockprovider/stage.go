@@ -15,6 +15,7 @@ type stage struct {
 	mu       sync.Mutex
 	progress []progress // by rule
 	debts    []*debt
+	paid     []*debt
 	batches  []splitBatch
 }
 
@@ -141,7 +142,7 @@ func (s *stage) unused() []error {
 		case !state.used && !rule.optional && state.shadowedBy > 0:
 			report(i, " was never used: it matched, but %s comes first\n  Put it earlier, or narrow the other rule.", s.script.name(state.shadowedBy-1))
 		case !state.used && !rule.optional:
-			report(i, " was never used\n  If the agent may skip it, mark it Optional.")
+			report(i, " was never used (if the agent may skip it, mark it Optional)")
 		case state.faults < len(rule.faults):
 			report(i, ": its fault %s never fired", rule.faults[state.faults])
 		case len(rule.replies) > 1 && state.completed < len(rule.replies) && !rule.optional:
