@@ -63,12 +63,3 @@ func TestLoopPassesTheSweepInEveryDialect(t *testing.T) {
 		}
 	}
 }
-
-func BenchmarkSweepAgainstCleanRuns(b *testing.B) {
-	agent := scenario.Loop(modelOf[llm.OpenAIChat], orderTools, loop.WithStreaming())
-	for b.Loop() {
-		if result := orders.Play(b.Context(), agent); result.Err != nil {
-			b.Fatal(result.Err)
-		}
-	}
-}
