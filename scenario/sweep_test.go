@@ -17,7 +17,6 @@ import (
 
 	"github.com/understudy/understudy/llm"
 	"github.com/understudy/understudy/loop"
-	"github.com/understudy/understudy/mockprovider"
 	"github.com/understudy/understudy/provider"
 	"github.com/understudy/understudy/scenario"
 )

@@ -77,5 +77,8 @@ func decodeResult(value gjson.Result) llm.ToolResult {
 		}
 	}
 	result.Content = strings.Join(texts, "\n")
+	if !value.Get("status").Exists() { // only Claude and Nova take one
+		result.IsError = wire.ReportsError(result.Content)
+	}
 	return result
 }
