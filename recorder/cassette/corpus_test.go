@@ -122,3 +122,24 @@ func assertSameBody(t *testing.T, want, got string) {
 		assert.Equal(t, want, got)
 	}
 }
+
+func TestSecretsSplitAcrossRealEvents(t *testing.T) {
+	// The middle of a text spans many deltas.
+	middle := func(s string) string { return string([]rune(s)[3:23]) }
+	checked := 0
+	for _, conversation := range corpus.Conversations(t) {
+		c, err := cassette.Parse("c", fromCorpus(t, conversation).Marshal())
+		require.NoError(t, err)
+		for i, step := range c.Transcript().Steps {
+			if !step.Streamed || !step.Replied() || len([]rune(step.Text())) < 30 {
+				continue
+			}
+			secret := middle(step.Text())
+			clean := cassette.Cassette{Exchanges: redact.New(redact.Options{Values: []string{secret}}).Exchanges(c.Exchanges[i : i+1])}
+			assert.Equal(t, strings.ReplaceAll(step.Text(), secret, redact.Placeholder), clean.Transcript().Steps[0].Text(), conversation.Name)
+			assert.Len(t, clean.Exchanges[0].Response.Pieces, len(c.Exchanges[i].Response.Pieces))
+			checked++
+		}
+	}
+	assert.Greater(t, checked, 50)
+}
