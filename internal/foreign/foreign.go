@@ -97,6 +97,8 @@ func (c *converter) exchange(e entry) (traffic.Exchange, error) {
 	switch {
 	case e.method == "" || e.url == "":
 		return traffic.Exchange{}, errors.New("the request lacks its method or URL; is the file cut off?")
+	case !traffic.IsMethod(e.method):
+		return traffic.Exchange{}, fmt.Errorf("%s is not an HTTP method", display.Quote(e.method))
 	case err != nil:
 		return traffic.Exchange{}, fmt.Errorf("the URL does not parse: %w", errors.Unwrap(err)) // the wrapper would quote a key
 	case e.status < 100 || e.status > 999:

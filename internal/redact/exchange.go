@@ -39,8 +39,8 @@ func dialectOf(set dialects.Set, req traffic.Request) llm.Dialect {
 // untilSettled runs redact again if it met a credential, which may also stand
 // in what it had passed by then.
 func (r *Redactor) untilSettled(redact func()) {
-	known := len(r.secrets())
-	if redact(); len(r.secrets()) > known {
+	known := len(r.values.list())
+	if redact(); len(r.values.list()) > known {
 		redact()
 	}
 }

@@ -62,11 +62,7 @@ func (r *Redactor) hits(t rewrite.Text, p policy) []hit {
 	if len(t.Value) >= minShape && !isOpaque(t, p) {
 		hits = findShapes(t.Value, p.content)
 	}
-	for _, s := range r.secrets() {
-		for _, edit := range rewrite.Occurrences(t.Value, s.value, "") {
-			hits = append(hits, hit{edit.Start, edit.End, "known credential"})
-		}
-	}
+	hits = append(hits, r.values.find(t.Value)...)
 	for _, pattern := range r.patterns {
 		for _, match := range pattern.FindAllStringSubmatchIndex(t.Value, -1) {
 			if len(match) > 2 && match[2] >= 0 {

@@ -13,7 +13,7 @@ func (r *Redactor) doc(doc *jsondoc.Doc) *jsondoc.Doc {
 	if doc == nil {
 		return nil
 	}
-	clean := doc
+	clean, secrets := doc, r.values.list()
 	member := func(i int) *jsondoc.Member {
 		if clean == doc {
 			clean = &jsondoc.Doc{Members: slices.Clone(doc.Members)}
@@ -23,13 +23,13 @@ func (r *Redactor) doc(doc *jsondoc.Doc) *jsondoc.Doc {
 	for i, m := range doc.Members {
 		place := place{r, m.Key, isConversation(doc, m.Key)}
 		if m.Value != nil {
-			if node := place.redact(m.Value); node != m.Value {
+			if node := place.redact(m.Value, secrets); node != m.Value {
 				member(i).Value = node
 			}
 		}
 		copied := false
 		for j, item := range m.Items {
-			if node := place.redact(item); node != item {
+			if node := place.redact(item, secrets); node != item {
 				if !copied {
 					member(i).Items, copied = slices.Clone(m.Items), true
 				}
@@ -59,9 +59,8 @@ type verdict struct {
 
 type verdictCell struct{ atomic.Pointer[verdict] }
 
-func (p place) redact(node *jsondoc.Node) *jsondoc.Node {
+func (p place) redact(node *jsondoc.Node, secrets []string) *jsondoc.Node {
 	cell := jsondoc.Memo(node, func(string) *verdictCell { return new(verdictCell) })
-	secrets := p.redactor.secrets()
 	last := cell.Load()
 	seen := last != nil && last.place == p
 	if seen && last.secrets >= len(secrets) {
@@ -80,8 +79,11 @@ func (p place) redact(node *jsondoc.Node) *jsondoc.Node {
 	return v.clean
 }
 
-func mayHold(raw string, secrets []secret) bool {
-	return len(secrets) > 0 && hidesText(raw) || slices.ContainsFunc(secrets, func(s secret) bool { return strings.Contains(raw, s.core) })
+// mayHold reports whether raw is worth reading for the values with these cores.
+func mayHold(raw string, cores []string) bool {
+	const slowerThanReading = 16
+	return len(cores) > slowerThanReading || len(cores) > 0 && hidesText(raw) ||
+		slices.ContainsFunc(cores, func(core string) bool { return strings.Contains(raw, core) })
 }
 
 // hidesText reports whether JSON has escapes that a search for literals would miss.

@@ -150,11 +150,11 @@ func TestCredentialsBesideTheConversation(t *testing.T) {
 
 func TestUsersAdditions(t *testing.T) {
 	r := redact.New(redact.Options{
-		Values: []string{"Ada", "ACT", ""}, Fields: []string{"social_security"},
+		Values: []string{"Ada", "ACT", "", "§"}, Fields: []string{"social_security"},
 		Patterns: []*regexp.Regexp{regexp.MustCompile(`card (\d+)`), regexp.MustCompile(`[A-Z]{5,}|x*`)},
 	})
-	clean := r.Request(request("/?socialSecurity=1", `{"social-security":123,"messages":[{"role":"tool","content":"{\"social_security\":\"9\"}"},"Ada card 42 LOUDLY"]}`))
-	want := `{"social-security":0,"messages":[{"role":"tool","content":"{\"social_security\":\"REDACTED\"}"},"REDACTED card REDACTED REDACTED"]}`
+	clean := r.Request(request("/?socialSecurity=1", `{"social-security":123,"messages":[{"role":"tool","content":"{\"social_security\":\"9\"}"},"Ada card 42 LOUDLY §"]}`))
+	want := `{"social-security":0,"messages":[{"role":"tool","content":"{\"social_security\":\"REDACTED\"}"},"REDACTED card REDACTED REDACTED REDACTED"]}`
 	assert.Equal(t, want, clean.Body())
 	assert.Equal(t, "/?socialSecurity=REDACTED", clean.URL.String())
 	assert.Equal(t, want, r.Request(request("/", want)).Body())

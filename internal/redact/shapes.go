@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+
+	"github.com/understudy/understudy/internal/rewrite"
 )
 
 // A shape is a kind of secret that is known by its looks.
@@ -64,18 +66,15 @@ type start struct {
 
 // A startIndex finds all the shapes' literals in one pass, by their first three bytes.
 type startIndex struct {
-	bucketOf [1 << 14]uint8 // by hash; 0 for none
+	bucketOf [1 << hashBits]uint8 // by hash; 0 for none
 	buckets  [][]start
 }
-
-// hash3 hashes the three bytes that were last shifted into window.
-func hash3(window uint32) uint32 { return window << 8 * 0x9E3779B1 >> 18 }
 
 var starts = sync.OnceValue(func() *startIndex {
 	index := &startIndex{buckets: make([][]start, 1)}
 	for i, s := range shapes {
 		for _, literal := range s.starts {
-			bucket := &index.bucketOf[hash3(uint32(literal[0])<<16|uint32(literal[1])<<8|uint32(literal[2]))]
+			bucket := &index.bucketOf[hashHead(literal)]
 			if *bucket == 0 {
 				*bucket, index.buckets = uint8(len(index.buckets)), append(index.buckets, nil)
 			}
@@ -87,16 +86,14 @@ var starts = sync.OnceValue(func() *startIndex {
 
 // next returns the first literal at or after from, and where it is. It is -1 for none.
 func (x *startIndex) next(text string, from int) (int, start) {
-	var window uint32
-	for i := from; i < len(text); i++ {
-		window = window<<8 | uint32(text[i])
-		bucket := x.bucketOf[hash3(window)]
-		if bucket == 0 || i < from+2 {
+	for i := from; i+headSize <= len(text); i++ {
+		bucket := x.bucketOf[hashHead(text[i:i+headSize])]
+		if bucket == 0 {
 			continue
 		}
 		for _, s := range x.buckets[bucket] {
-			if strings.HasPrefix(text[i-2:], s.literal) {
-				return i - 2, s
+			if strings.HasPrefix(text[i:], s.literal) {
+				return i, s
 			}
 		}
 	}
@@ -136,7 +133,7 @@ func startsWord(text string, at int) bool {
 		return strings.ContainsAny(text[at-64:at], ".: \n\"")
 	}
 	c := text[at-1]
-	return !isWord(c) && c != '-' && c != '_' && c != '+'
+	return !rewrite.IsWord(c) && c != '-' && c != '_' && c != '+'
 }
 
 // looksRandom tells a key from a phrase such as sk-learn-pipeline-with-scaling.

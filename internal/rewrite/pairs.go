@@ -39,5 +39,5 @@ func Occurrences(text, old, with string) []Edit {
 }
 
 func splitsWord(text string, at int) bool {
-	return 0 < at && at < len(text) && isWord(text[at-1]) && isWord(text[at])
+	return 0 < at && at < len(text) && IsWord(text[at-1]) && IsWord(text[at])
 }

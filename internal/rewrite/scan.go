@@ -57,7 +57,7 @@ func scan(raw, key string, outer *scope, visit func(token)) {
 			i = end
 		case c == '-' || isDigit(c):
 			end := len(raw) - len(strings.TrimLeft(raw[i:], "+-.0123456789eE"))
-			if i == 0 || !isWord(raw[i-1]) && (end == len(raw) || !isWord(raw[end])) {
+			if i == 0 || !IsWord(raw[i-1]) && (end == len(raw) || !IsWord(raw[end])) {
 				visit(token{Text{Value: raw[i:end], Kind: Number, Key: key, scope: in}, i, end, in.nextPosition()})
 			}
 			i = end - 1
@@ -81,7 +81,9 @@ func (s *scope) nextPosition() int {
 }
 
 func isDigit(c byte) bool { return '0' <= c && c <= '9' }
-func isWord(c byte) bool  { return isDigit(c) || 'a' <= c|0x20 && c|0x20 <= 'z' }
+
+// IsWord reports whether c is an ASCII letter or digit.
+func IsWord(c byte) bool { return isDigit(c) || 'a' <= c|0x20 && c|0x20 <= 'z' }
 
 // closingQuote returns where the string that starts at start ends.
 func closingQuote(raw string, start int) int {

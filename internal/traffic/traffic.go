@@ -40,6 +40,11 @@ type Response struct {
 	Broke    string // why no response came or the body ended early; empty for a clean end
 }
 
+// IsMethod reports whether s is spelt like an HTTP method.
+func IsMethod(s string) bool {
+	return s != "" && !strings.ContainsFunc(s, func(r rune) bool { return (r < 'A' || r > 'Z') && (r < 'a' || r > 'z') && r != '-' && r != '_' })
+}
+
 // Wire returns r as the dialects read it.
 func Wire(r Request) *wire.Request {
 	return &wire.Request{Method: r.Method, URL: r.URL, Header: r.Header, Body: r.JSON}

@@ -108,6 +108,7 @@ func TestImportRefusesBadFiles(t *testing.T) {
 		{strings.Replace(goVCR, "version: 2", "version: 3", 1), `version "3" is not known`},
 		{strings.Replace(goVCR, "- id", "<<<<<<< HEAD\n- id", 1), "file:4: unresolved merge conflict"},
 		{cutAt(goVCR, "    code:"), "file:4: exchange 1: the response lacks a valid status"},
+		{strings.Replace(goVCR, "POST", "POST.", 1), `"POST." is not an HTTP method`},
 		{cutAt(ruby, "  recorded_at"), "is the file cut off?"},
 		{trace[:len(trace)-9], "file:2: the record needs"},
 		{strings.ReplaceAll(trace, "\n", "\r\n"), "converted to CRLF"},

@@ -56,7 +56,7 @@ func (w *writer) conversation(text string) {
 
 func (w *writer) request(number int, r Request) {
 	w.line(marker("request", number))
-	w.line(url.QueryEscape(cmp.Or(r.Method, http.MethodGet)), " ", quoteIfOdd(r.URL.String()))
+	w.line(cmp.Or(r.Method, http.MethodGet), " ", quoteIfOdd(r.URL.String()))
 	w.header(r.Header)
 	if r.JSON != nil {
 		w.delta(number, r.JSON)

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/understudy/understudy/internal/limit"
+	"github.com/understudy/understudy/internal/traffic"
 )
 
 // Parse reads a cassette from data, and calls it name in errors. A file that is
@@ -55,8 +56,9 @@ func (p *parser) preamble() (source string) {
 	p.next()
 	if quoted, ok := strings.CutPrefix(p.raw, sourceLabel); ok {
 		source = p.unquote(strings.TrimSpace(quoted))
+		p.next()
 	}
-	for p.line != "" && !strings.HasPrefix(p.raw, "-- ") {
+	for p.line != "" && (p.raw[0] == ' ' || p.raw[0] == '\t') { // the conversation
 		p.next()
 	}
 	return source
@@ -79,7 +81,7 @@ func (p *parser) version() {
 func (p *parser) request(number int) (r Request) {
 	p.expect(marker("request", number))
 	method, target, ok := strings.Cut(p.line, " ")
-	if r.Method, _ = url.QueryUnescape(method); !ok || r.Method == "" || strings.Contains(method, ":") {
+	if r.Method = method; !ok || !traffic.IsMethod(r.Method) {
 		p.unexpected("a method and a URL")
 	}
 	r.URL = p.parseURL(target)

@@ -21,6 +21,8 @@ func TestDamageIsRefusedWithLineAndCause(t *testing.T) {
 		{"+|are |", "=======\n+|are |", "merge conflict"},
 		{"-- request 2 --", "-- request 3 --", `expected "-- request 2 --"`},
 		{"POST https://model.test", "POST https://model test", "the URL is damaged"},
+		{"-- request 1 --\n", "", `expected "-- request 1 --", found "POST`},
+		{"POST https", "POST: https", "expected a method and a URL"},
 		{"200 OK", "OK", `"OK" is not an HTTP status`},
 		{`"content":"3"}`, `"content":3"}`, "the JSON on this line is damaged"},
 		{`"model": "m"`, `model: "m"`, `expected a "key": value line`},
