@@ -1,10 +1,9 @@
 package match
 
 import (
-	"cmp"
-	"maps"
-	"slices"
-	"strings"
+	"sync"
+
+	"github.com/understudy/understudy/internal/rewrite"
 )
 
 // A pairing ties recorded values to those of this run, one to one.
@@ -31,7 +30,10 @@ func (p *pairing) tie(recorded, sent string) {
 // bindings say what each volatile value of the recording has become.
 type bindings struct {
 	identities pairing
-	changed    map[string]string // recorded to sent, where they differ
+
+	mu      sync.RWMutex      // replies are rebound outside the matcher's lock
+	values  map[string]string // recorded to sent
+	lengths []int             // of the recorded values that have changed
 }
 
 // shortestRebound keeps a value such as 7 from being replaced all over a reply.
@@ -41,10 +43,21 @@ func (b *bindings) note(recorded, sent string) {
 	if len(recorded) < shortestRebound {
 		return
 	}
-	if b.changed == nil {
-		b.changed = map[string]string{}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.values == nil {
+		b.values = map[string]string{}
 	}
-	b.changed[recorded] = sent
+	if b.values[recorded] = sent; recorded != sent {
+		b.lengths = rewrite.WithLength(b.lengths, len(recorded))
+	}
+}
+
+func (b *bindings) lookup(recorded string) (string, bool) {
+	b.mu.RLock()
+	defer b.mu.RUnlock()
+	sent, ok := b.values[recorded]
+	return sent, ok
 }
 
 // adopt adds the bindings of a request that matched.
@@ -52,31 +65,26 @@ func (b *bindings) adopt(more *bindings) {
 	for recorded, sent := range more.identities.sent {
 		b.identities.tie(recorded, sent)
 	}
-	for recorded, sent := range more.changed {
-		if recorded == sent {
-			delete(b.changed, recorded)
-		} else {
-			b.note(recorded, sent)
-		}
+	for recorded, sent := range more.values {
+		b.note(recorded, sent)
 	}
 }
 
-// rebind returns recorded text as this run would write it. Later bindings win.
-func rebind(recorded string, all ...*bindings) string {
-	present := map[string]string{}
-	for _, b := range all {
-		for old, now := range b.changed {
-			if strings.Contains(recorded, old) {
-				present[old] = now
-			}
+// rebinder returns what writes recorded text as this run would, or nil if no
+// value has changed. The request's own bindings outrank those of earlier ones.
+func (c *comparison) rebinder() rewrite.Finder {
+	lengths := c.known.lengths
+	for _, length := range c.found.lengths {
+		lengths = rewrite.WithLength(lengths, length)
+	}
+	if len(lengths) == 0 {
+		return nil
+	}
+	return rewrite.Lookup(lengths, func(recorded string) (string, bool) {
+		sent, ok := c.found.values[recorded]
+		if !ok {
+			sent, ok = c.known.lookup(recorded)
 		}
-	}
-	if len(present) == 0 {
-		return recorded
-	}
-	var pairs []string
-	for _, old := range slices.SortedFunc(maps.Keys(present), func(a, b string) int { return cmp.Compare(len(b), len(a)) }) {
-		pairs = append(pairs, old, present[old])
-	}
-	return strings.NewReplacer(pairs...).Replace(recorded)
+		return sent, ok && sent != recorded
+	})
 }

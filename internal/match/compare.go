@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/understudy/understudy/internal/display"
+	"github.com/understudy/understudy/internal/rewrite"
 )
 
 // mostMismatches is where a comparison gives up.
@@ -208,7 +209,11 @@ func (c *comparison) isEcho(recorded, sent *value) bool {
 	if recorded == nil || sent == nil || recorded.kind != sent.kind || recorded.kind != text && recorded.kind != literal {
 		return false
 	}
-	rebound := rebind(recorded.text, c.known, &c.found)
+	rebind := c.rebinder()
+	if rebind == nil {
+		return false
+	}
+	rebound := rewrite.Apply(recorded.text, rebind(rewrite.Text{Value: recorded.text}))
 	if rebound == recorded.text || rebound == sent.text {
 		return rebound == sent.text
 	}

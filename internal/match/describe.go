@@ -2,7 +2,6 @@ package match
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -36,16 +35,17 @@ func describe(m mismatch, labels labeller) Difference {
 	}
 	switch {
 	case namesVersion(m.path):
-	case differsIn(uuid, recorded, sent):
+	case differsIn(Volatile{UUIDs: true}, recorded, sent):
 		d.Looks = LikeUUID
-	case differsIn(timestamp, recorded, sent):
+	case differsIn(Volatile{Timestamps: true}, recorded, sent):
 		d.Looks = LikeTimestamp
 	}
 	return d
 }
 
-func differsIn(re *regexp.Regexp, recorded, sent string) bool {
-	olds, nows := re.FindAllString(recorded, -1), re.FindAllString(sent, -1)
+func differsIn(values Volatile, recorded, sent string) bool {
+	_, olds := newFinder(values).mask(recorded)
+	_, nows := newFinder(values).mask(sent)
 	return len(olds) == len(nows) && !slices.Equal(olds, nows)
 }
 

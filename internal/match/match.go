@@ -13,6 +13,7 @@ import (
 	"sync"
 
 	"github.com/understudy/understudy/internal/jsondoc"
+	"github.com/understudy/understudy/internal/rewrite"
 	"github.com/understudy/understudy/internal/traffic"
 	"github.com/understudy/understudy/internal/wire"
 	"github.com/understudy/understudy/internal/wire/dialects"
@@ -48,8 +49,10 @@ func New(exchanges []cassette.Exchange, volatile Volatile) *Matcher {
 
 // A Match is the exchange that answers a request.
 type Match struct {
-	Index   int
-	Rebound map[string]string // what the volatile values of the recording are in this run
+	Index int
+	// Rebind replaces the recording's volatile values with those of this run. It
+	// is nil if none has changed.
+	Rebind rewrite.Finder
 }
 
 // Take returns the earliest unused exchange whose request means the same as
@@ -59,7 +62,7 @@ func (m *Matcher) Take(req cassette.Request) (Match, *Miss) {
 	defer m.mu.Unlock()
 	// Equal bytes prove nothing where a volatile value ought to have changed.
 	if !m.volatile.declared() && m.next < len(m.exchanges) && m.sameBytes(m.exchanges[m.next].Request, req) {
-		return m.use(m.next), nil
+		return Match{Index: m.use(m.next)}, nil
 	}
 	m.buildIndex()
 	sent := m.form(req)
@@ -75,19 +78,19 @@ func (m *Matcher) Take(req cassette.Request) (Match, *Miss) {
 			}
 			if c := compare(m.forms[i], sent, m.finder, &m.bindings); c.matched() {
 				m.bindings.adopt(&c.found)
-				return m.use(i), nil
+				return Match{m.use(i), c.rebinder()}, nil
 			}
 		}
 	}
 	return Match{}, m.miss(req, sent)
 }
 
-func (m *Matcher) use(i int) Match {
+func (m *Matcher) use(i int) int {
 	m.used[i] = true
 	for m.next < len(m.used) && m.used[m.next] {
 		m.next++
 	}
-	return Match{i, maps.Clone(m.bindings.changed)}
+	return i
 }
 
 // Unused returns the indexes of the exchanges that were not taken.
@@ -195,7 +198,7 @@ func (m *Matcher) reader(req cassette.Request) *reader {
 	}
 	if m.readers[name] == nil {
 		r := &reader{finder: m.finder, name: fmt.Sprintf("%s %t %t %q %q", name, m.volatile.UUIDs, m.volatile.Timestamps, m.volatile.Patterns, m.volatile.Paths)}
-		if d, ok := d.(interface{ Layout() wire.Layout }); ok {
+		if d != nil {
 			r.layout = newLayout(d.Layout())
 		}
 		m.readers[name] = r

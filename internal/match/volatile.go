@@ -35,14 +35,8 @@ func (v Volatile) Check() error {
 	return nil
 }
 
-const clock = `\d\d:\d\d(?::\d\d(?:[.,]\d+)?)?`
-
 var (
 	itemNumber = regexp.MustCompile(`^\d+$|\[.*\]`)
-	uuid       = regexp.MustCompile(`[[:xdigit:]]{8}(?:-[[:xdigit:]]{4}){3}-[[:xdigit:]]{12}`)
-	// ISO 8601 with what time.Time.String adds to it, or the date of an HTTP header.
-	timestamp = regexp.MustCompile(`\d{4}-[01]\d-[0-3]\d(?:[T ]` + clock + `(?:Z| ?[+-]\d\d:?\d\d)?(?: (?:[A-Z]{1,3}T|UTC)\b)?(?: m=[+-][\d.]+\d)?)?` +
-		`|(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun), \d\d [A-Z][a-z]{2} \d{4} ` + clock + ` (?:[A-Z]{3,4}|[+-]\d{4})`)
 	// A number with its unit, or a time. Two of these can be equal by chance.
 	measure = regexp.MustCompile(`^[\d\s.,:/+-]+[a-zA-Zµ%]{0,3}$|\d:\d\d`)
 )
@@ -53,23 +47,16 @@ type finder struct {
 	paths    patterns
 }
 
-type search struct {
-	re *regexp.Regexp
-	// signs has the texts of which every match holds one, where that is known.
-	// Looking for them is a hundred times faster than running re.
-	signs []string
-}
-
 func newFinder(v Volatile) *finder {
 	f := &finder{paths: parsePatterns(v.Paths)}
 	for _, re := range v.Patterns {
 		f.searches = append(f.searches, search{re: re})
 	}
 	if v.UUIDs {
-		f.searches = append(f.searches, search{uuid, []string{"-"}})
+		f.searches = append(f.searches, uuid)
 	}
 	if v.Timestamps {
-		f.searches = append(f.searches, search{timestamp, []string{"-0", "-1", ":0", ":1", ":2", ":3", ":4", ":5"}})
+		f.searches = append(f.searches, isoTime, httpTime)
 	}
 	return f
 }
@@ -92,13 +79,7 @@ func (f *finder) mask(s string) (masked string, found []string) {
 	type span struct{ start, end, search int }
 	var spans []span
 	for i, search := range f.searches {
-		if search.signs != nil && !slices.ContainsFunc(search.signs, func(sign string) bool { return strings.Contains(s, sign) }) {
-			continue
-		}
-		for _, at := range search.re.FindAllStringSubmatchIndex(s, -1) {
-			if len(at) > 2 && at[2] >= 0 {
-				at = at[2:]
-			}
+		for _, at := range search.find(s) {
 			spans = append(spans, span{at[0], at[1], i})
 		}
 	}

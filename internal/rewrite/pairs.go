@@ -1,7 +1,6 @@
 package rewrite
 
 import (
-	"maps"
 	"slices"
 	"strings"
 )
@@ -10,18 +9,47 @@ import (
 // once, so a new value is never replaced again. It leaves alone an
 // occurrence that is part of a longer word or number.
 func Pairs(pairs map[string]string) Finder {
-	olds := slices.Sorted(maps.Keys(pairs))
+	var lengths []int
+	for old := range pairs {
+		lengths = WithLength(lengths, len(old))
+	}
+	return Lookup(lengths, func(old string) (string, bool) {
+		with, ok := pairs[old]
+		return with, ok
+	})
+}
+
+// Lookup is [Pairs] for values that have one of the given lengths, longest
+// first. Its cost does not grow with their number.
+func Lookup(lengths []int, replacement func(old string) (string, bool)) Finder {
 	return func(t Text) []Edit {
 		var edits []Edit
-		for _, old := range olds {
-			for _, edit := range Occurrences(t.Value, old, pairs[old]) {
-				if !splitsWord(t.Value, edit.Start) && !splitsWord(t.Value, edit.End) {
-					edits = append(edits, edit)
+		for start := 0; len(lengths) > 0 && start+lengths[len(lengths)-1] <= len(t.Value); start++ {
+			if splitsWord(t.Value, start) {
+				continue
+			}
+			for _, length := range lengths {
+				end := start + length
+				if length == 0 || end > len(t.Value) || splitsWord(t.Value, end) {
+					continue
+				}
+				if with, ok := replacement(t.Value[start:end]); ok {
+					edits, start = append(edits, Edit{start, end, with}), end-1
+					break
 				}
 			}
 		}
 		return edits
 	}
+}
+
+// WithLength adds to the lengths for [Lookup], without changing the old list.
+func WithLength(lengths []int, length int) []int {
+	i, found := slices.BinarySearchFunc(lengths, length, func(a, b int) int { return b - a })
+	if found {
+		return lengths
+	}
+	return slices.Insert(slices.Clip(lengths), i, length)
 }
 
 // Occurrences returns the edits that replace every old in text.

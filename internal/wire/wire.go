@@ -17,6 +17,8 @@ import (
 // transcript, may keep that provider's state, and is safe for concurrent use.
 type Dialect interface {
 	Name() llm.Dialect
+	// Layout says which spellings of a request mean the same.
+	Layout() Layout
 	Server
 	Client
 }
