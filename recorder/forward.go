@@ -53,7 +53,7 @@ func (r *Recorder) forward(req *http.Request, f *flight, body []byte) (*http.Res
 	}
 	source = http.MaxBytesReader(nil, io.NopCloser(source), limit.Body)
 	f.begin(cassette.Response{Status: resp.StatusCode, Header: plain.Header.Clone()}, source, resp.Body)
-	if req.Method == http.MethodHead || !f.carriesEvents() && (resp.ContentLength > 0 || strings.Contains(resp.Header.Get("Content-Type"), "json")) {
+	if comesWhole(resp, f.carriesEvents()) {
 		// Clients often stop at the end of a JSON value, or never read at all.
 		data, err := io.ReadAll(f)
 		return playback.Respond(req, resp.StatusCode, plain.Header, &playback.Body{Pieces: []string{string(data)}, Err: err}, false), nil
@@ -61,4 +61,13 @@ func (r *Recorder) forward(req *http.Request, f *flight, body []byte) (*http.Res
 	plain.Body, plain.ContentLength = f, -1
 	plain.Header.Del("Content-Length")
 	return &plain, nil
+}
+
+// comesWhole reports whether a client gains nothing from getting the body bit by bit.
+func comesWhole(resp *http.Response, mayBeEvents bool) bool {
+	sized, isJSON := resp.ContentLength > 0, strings.Contains(resp.Header.Get("Content-Type"), "json")
+	if mayBeEvents {
+		return sized && isJSON
+	}
+	return sized || isJSON
 }

@@ -16,7 +16,7 @@ func (r *Recorder) proxy(req *http.Request) (*http.Response, error) {
 	out.RequestURI, out.Host, out.Close = "", "", false
 	out.URL = r.upstreamURL(req.URL)
 	dropHopHeaders(out.Header)
-	resp, err := r.serve(out)
+	resp, err := r.serve(out, r.upstream != nil)
 	if err != nil {
 		return nil, err
 	}

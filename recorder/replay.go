@@ -51,9 +51,9 @@ func (p *player) pathsByEnding() map[string]string {
 	return paths
 }
 
-func (r *Recorder) replay(req *http.Request, e *exchange) (*http.Response, error) {
+func (r *Recorder) replay(req *http.Request, e *exchange, routed bool) (*http.Response, error) {
 	sent := r.redactor.Request(e.request)
-	if sent.URL.Host == "" {
+	if !routed {
 		if path, ok := r.player.paths()[sent.URL.Path]; ok {
 			u := *sent.URL
 			u.Path, u.RawPath, sent.URL = path, "", &u
@@ -66,8 +66,8 @@ func (r *Recorder) replay(req *http.Request, e *exchange) (*http.Response, error
 		return r.refuse(req, e, err), nil
 	}
 	resp := r.player.recorded[found.Index].Response
-	if len(found.Rebound) > 0 {
-		resp = rebind(resp, rewrite.Pairs(found.Rebound))
+	if found.Rebind != nil {
+		resp = rebind(resp, found.Rebind)
 	}
 	e.answer(resp)
 	body := &playback.Body{Pieces: resp.Pieces, Err: errorOf(resp.Broke)}

@@ -106,7 +106,7 @@ func (r *Recorder) unused(afterMiss bool) error {
 	if len(left) == 0 {
 		return nil
 	}
-	lines := []string{fmt.Sprintf("replay: the run left %d of the %s in %s unused", len(left), display.Count(len(r.player.recorded), "exchange"), r.name())}
+	lines := []string{fmt.Sprintf("replay: the run left %s of %d unused in %s", display.Count(len(left), "exchange"), len(r.player.recorded), r.name())}
 	if afterMiss {
 		return errors.New(lines[0])
 	}

@@ -1,7 +1,6 @@
 package recorder
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"net/http"
@@ -9,7 +8,6 @@ import (
 	"sync"
 
 	"github.com/understudy/understudy/internal/jsonx"
-	"github.com/understudy/understudy/internal/limit"
 	"github.com/understudy/understudy/internal/playback"
 	"github.com/understudy/understudy/internal/traffic"
 	"github.com/understudy/understudy/internal/wire"
@@ -50,30 +48,27 @@ func (r *Recorder) roundTrip(req *http.Request) (*http.Response, error) {
 	if own { // an SDK was given both Client and URL
 		return r.proxy(req)
 	}
-	return r.serve(req)
+	return r.serve(req, true)
 }
 
-var bodies = sync.Pool{New: func() any { return new(bytes.Buffer) }}
-
-// serve answers a request whose URL names its destination, if that is known.
-func (r *Recorder) serve(req *http.Request) (*http.Response, error) {
+// serve answers a request. Unless routed, it came to a URL with no upstream, so
+// its destination is unknown.
+func (r *Recorder) serve(req *http.Request, routed bool) (*http.Response, error) {
 	picks := func(rule func(*http.Request) bool) bool { return rule(req) }
 	excluded := slices.ContainsFunc(r.excluded, picks)
-	if req.URL.Host != "" && (excluded && r.mode != Replay || slices.ContainsFunc(r.passThrough, picks)) {
+	if routed && (excluded && r.mode != Replay || slices.ContainsFunc(r.passThrough, picks)) {
 		r.redactor.Learn(req.Header, req.URL)
 		return r.transport.RoundTrip(req)
 	}
-	body := bodies.Get().(*bytes.Buffer)
-	defer bodies.Put(body)
-	sent, err := r.capture(req, body)
-	if _, tooLarge := errors.AsType[*limit.Error](err); err != nil && !tooLarge {
+	sent, body, err := r.capture(req)
+	if _, arrived := errors.AsType[unrecordable](err); err != nil && !arrived {
 		return nil, err
 	}
 	if excluded && r.mode == Replay {
 		return respond(req, standInToken()), nil
 	}
 	e := &exchange{request: sent}
-	if err == nil && r.mode != Replay && req.URL.Host != "" {
+	if err == nil && r.mode != Replay && routed {
 		e.flight = newFlight(req.Context(), e, r.dialects)
 	}
 	r.mu.Lock()
@@ -95,47 +90,11 @@ func (r *Recorder) serve(req *http.Request) (*http.Response, error) {
 	case err != nil:
 		return r.reject(req, e, err), nil
 	case r.mode == Replay:
-		return r.replay(req, e)
+		return r.replay(req, e, routed)
 	case f == nil:
 		return r.reject(req, e, errors.New("it came to the recorder's URL, which has no upstream; set one with recorder.WithUpstream")), nil
 	}
-	return r.forward(req, f, bytes.Clone(body.Bytes()))
-}
-
-// capture reads the request's body into buffer, and returns a copy of the
-// request that keeps no reference to either.
-func (r *Recorder) capture(req *http.Request, buffer *bytes.Buffer) (cassette.Request, error) {
-	u := *req.URL
-	sent := cassette.Request{Method: req.Method, URL: &u, Header: req.Header.Clone()}
-	if sent.Method == "" {
-		sent.Method = http.MethodGet
-	}
-	buffer.Reset()
-	if req.Body == nil {
-		return sent, req.Context().Err()
-	}
-	defer func() { _ = req.Body.Close() }()
-	if req.Context().Err() != nil {
-		return sent, req.Context().Err()
-	}
-	if err := limit.ReadInto(buffer, req.Body, req.ContentLength, limit.Body, "its body"); err != nil {
-		return sent, err
-	}
-	body := buffer.Bytes()
-	if encoding := req.Header.Get("Content-Encoding"); isCompressed(encoding) {
-		var err error
-		if body, err = limit.ReadAll(decompress(encoding, bytes.NewReader(body)), limit.Body, "its body"); err != nil {
-			return sent, err
-		}
-		sent.Header.Del("Content-Encoding")
-	}
-	if bytes.HasPrefix(bytes.TrimSpace(body), []byte("{")) {
-		sent.JSON, _ = r.pool.Parse(body) // what is not JSON is kept raw
-	}
-	if sent.JSON == nil {
-		sent.Raw = string(body)
-	}
-	return sent, nil
+	return r.forward(req, f, body)
 }
 
 func standInToken() cassette.Response {
