@@ -161,7 +161,8 @@ func WithInputGuardrail(check Guardrail) Option {
 }
 
 // WithOutputGuardrail checks each final answer before the caller sees it. A
-// stream therefore gives each reply's text in one piece, once it is whole.
+// stream therefore gives each reply's text in one piece, once it is whole,
+// and a reply that breaks off is dropped. Text beside tool calls is not checked.
 func WithOutputGuardrail(check Guardrail) Option {
 	return func(c *config) { c.outputGuards = append(c.outputGuards, check) }
 }

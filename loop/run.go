@@ -84,7 +84,10 @@ func (r *run) take(ctx context.Context, step *Step) (answered bool, end *Error) 
 	})
 	r.report.Text = r.answerIn(step.Reply.Text())
 	if end := unusable(ctx, step, err); end != nil {
-		if kept := salvage(step.Reply); end.Reason == TokenLimit && !isBlank(kept.Text()) && !guarded {
+		if guarded {
+			r.withhold(step) // no guardrail has seen it
+		}
+		if kept := salvage(step.Reply); end.Reason == TokenLimit && !isBlank(kept.Text()) {
 			r.remember(kept) // so that the next prompt can ask for the rest
 		}
 		return false, end
@@ -92,7 +95,7 @@ func (r *run) take(ctx context.Context, step *Step) (answered bool, end *Error) 
 	answered = step.Stop == llm.StopEnd
 	if answered {
 		if end := guard(ctx, r.outputGuards, "answer", r.report.Text); end != nil {
-			step.Reply, r.report.Text = llm.Message{Role: llm.RoleAssistant}, ""
+			r.withhold(step)
 			return false, end
 		}
 	}
@@ -103,6 +106,8 @@ func (r *run) take(ctx context.Context, step *Step) (answered bool, end *Error) 
 	r.remember(exchange(step.Reply, step.Calls)...)
 	return answered, nil
 }
+
+func (r *run) withhold(step *Step) { step.Reply.Parts, r.report.Text = nil, "" }
 
 // unusable returns the end of the run if the step's reply cannot be acted on.
 func unusable(ctx context.Context, step *Step, err error) *Error {

@@ -5,9 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"net/url"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/google/jsonschema-go/jsonschema"
@@ -79,63 +77,4 @@ func (v validator) explain(arguments llm.Args, fault error) error {
 // badArguments bounds the cause, which may quote all of them.
 func badArguments(cause error) error {
 	return fmt.Errorf("%w: %s", ErrBadArguments, clip(strings.ReplaceAll(cause.Error(), "validating root: ", ""), 500))
-}
-
-// checkRefs refuses a $ref that comes back to itself without entering a
-// property or an item, on which the library would overflow the stack.
-func checkRefs(text llm.JSON) error {
-	var root any
-	if err := text.Decode(&root); err != nil {
-		return err
-	}
-	graph := refGraph{}
-	graph.add("#", root)
-	onPath := map[string]bool{} // false once a place is known to lead nowhere bad
-	var circles func(place string) bool
-	circles = func(place string) bool {
-		if again, seen := onPath[place]; seen {
-			return again
-		}
-		onPath[place] = true
-		onPath[place] = slices.ContainsFunc(graph[place], circles)
-		return onPath[place]
-	}
-	for _, place := range slices.Sorted(maps.Keys(graph)) {
-		if circles(place) {
-			return fmt.Errorf("%s leads to a circle of $ref", quote(place))
-		}
-	}
-	return nil
-}
-
-// A refGraph maps each place in a schema to those that apply to the same value.
-type refGraph map[string][]string
-
-var pointerEscapes = strings.NewReplacer("~", "~0", "/", "~1")
-
-func (g refGraph) add(place string, node any) {
-	switch node := node.(type) {
-	case []any:
-		for i, item := range node {
-			inner := place + "/" + strconv.Itoa(i)
-			g[place] = append(g[place], inner)
-			g.add(inner, item)
-		}
-	case map[string]any:
-		for key, value := range node {
-			inner := place + "/" + pointerEscapes.Replace(key)
-			word, _ := value.(string)
-			switch key {
-			case "$ref", "$dynamicRef":
-				if target, err := url.PathUnescape(word); err == nil {
-					g[place] = append(g[place], target)
-				}
-			case "$anchor", "$dynamicAnchor":
-				g["#"+word] = append(g["#"+word], place)
-			case "allOf", "anyOf", "oneOf", "not", "if", "then", "else":
-				g[place] = append(g[place], inner)
-			}
-			g.add(inner, value)
-		}
-	}
 }

@@ -56,7 +56,12 @@ func (s *seam) finish(retell func(want string) string) {
 	}
 	n := overlap(s.before, held)
 	if n > 0 && !fusesWords(held[:n], held[n:]) {
-		twice := s.before + held[:n]
+		// Up to the first byte at which keeping the overlap and dropping it differ.
+		differs := 0
+		for n+differs < len(held) && held[differs] == held[n+differs] {
+			differs++
+		}
+		twice := s.before + held[:differs+1]
 		fresh := retell(twice)
 		saysNothing := !strings.HasPrefix(fresh, s.before)
 		if strings.HasPrefix(fresh, twice) || saysNothing && !hasLetter(held[:n]) {

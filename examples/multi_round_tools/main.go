@@ -37,7 +37,7 @@ func run(ctx context.Context, model demo.Model, out io.Writer) error {
 	if _, err := ask(ctx, model, shop{customerID: "C-1007", orders: 3}); err != nil {
 		return err
 	}
-	text := fmt.Sprintf("%v\n\nChecks that held:\n", model.Transcript())
+	text := fmt.Sprintf("%v\nChecks that held:\n", model.Transcript())
 	for _, outcome := range scenario.Evaluate(model, checks...) {
 		if outcome.Err != nil {
 			return outcome.Err
