@@ -61,7 +61,7 @@ func (h *historyEncoder) resultBlock(result llm.ToolResult) (string, error) {
 	var status string
 	var blocks []string
 	text := wire.FlaggedContent(result)
-	if !claude.Named(h.model) && !strings.Contains(h.model, "amazon.nova") { // the others take no status
+	if !takesStatus(h.model) {
 		text = wire.UnflaggedContent(result)
 	} else if result.IsError {
 		status = `,"status":"error"`
@@ -77,6 +77,11 @@ func (h *historyEncoder) resultBlock(result llm.ToolResult) (string, error) {
 		blocks = append(blocks, encoded)
 	}
 	return `{"toolResult":{"toolUseId":` + jsonx.Quote(result.CallID) + `,"content":[` + strings.Join(blocks, ",") + `]` + status + `}}`, nil
+}
+
+// takesStatus reports whether the model lets a result be flagged as an error.
+func takesStatus(model string) bool {
+	return claude.Named(model) || strings.Contains(model, "amazon.nova")
 }
 
 func textBlock(text string) string { return `{"text":` + jsonx.Quote(text) + `}` }

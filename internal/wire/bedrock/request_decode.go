@@ -25,6 +25,8 @@ type message struct {
 	role    llm.Role // as it was written
 	calls   []string // the ids of the calls that the agent must run
 	results []string // the ids of the calls that it answers
+	// unflagged replaces the parts for a model that takes no status; nil without results.
+	unflagged []llm.Part
 	// serverCalls counts the calls that the provider ran itself.
 	serverCalls int
 	flaws       map[flaw]string // the path of each flaw's first instance, below content
@@ -71,7 +73,22 @@ func decodeMessage(raw string) *message {
 	if m.role != llm.RoleAssistant && m.role != llm.RoleSystem {
 		m.value.Role = wire.InputRole(m.value.Parts)
 	}
+	if len(m.results) > 0 {
+		m.unflagged = judgedByContent(m.value.Parts)
+	}
 	return m
+}
+
+func judgedByContent(parts []llm.Part) []llm.Part {
+	judged := slices.Clip(slices.Clone(parts))
+	for i, part := range parts {
+		if result, ok := part.(llm.ToolResult); ok && !result.IsError {
+			result.IsError = wire.ReportsError(result.Content)
+			result.Unflagged = !result.IsError
+			judged[i] = result
+		}
+	}
+	return judged
 }
 
 func decodeSystem(raw string) systemText {
@@ -101,8 +118,12 @@ func decodeToolConfig(raw string) toolConfig {
 func (dialect) DecodeRequest(r *wire.Request) llm.Request {
 	read, inference := wire.Parsed(r, parse), r.Body.Get("inferenceConfig")
 	req := llm.Request{Model: read.model, Messages: make([]llm.Message, len(read.messages)), MaxTokens: int(inference.Get("maxTokens").Int())}
+	flagged := takesStatus(read.model)
 	for i, m := range read.messages {
 		req.Messages[i] = m.value
+		if !flagged && m.unflagged != nil {
+			req.Messages[i].Parts = m.unflagged
+		}
 	}
 	var system []string
 	for _, text := range jsondoc.MemoAll(r.Body.Items("system"), decodeSystem) {
