@@ -48,7 +48,7 @@ func TestEachTurnHasItsOwnChecks(t *testing.T) {
 	assert.Equal(t, []string{"She is gold.", "ha ha ha ha ha ha ha ha", "héé 😀 héé 😀"}, result.Answers)
 	assert.ErrorContains(t, result.Err, "turn 3: check failed")
 	assert.NotContains(t, result.Err.Error(), "turn 2")
-	assert.Len(t, result.Transcript.Steps[3].Request.Messages, 7, "the history lasts across turns")
+	assert.Len(t, result.Transcript.Steps[3].Request.Messages, 8, "the history lasts across turns")
 }
 
 func TestExpectError(t *testing.T) {

@@ -95,7 +95,7 @@ func TestSweepAcceptsWhatIsNoFault(t *testing.T) {
 	})
 	t.Run("an agent that connects to the URL", func(t *testing.T) {
 		orders.Sweep(t, func(ctx context.Context, env *scenario.Env, prompt string) (string, error) {
-			model, err := provider.New("openai/gpt-4.1", provider.WithBaseURL(env.URL()), provider.WithKey(env.Key("OPENAI_API_KEY")))
+			model, err := provider.New(modelOf[llm.Anthropic], provider.WithBaseURL(env.URL()), provider.WithKey(env.Key("ANTHROPIC_API_KEY")))
 			if err != nil {
 				return "", err
 			}
