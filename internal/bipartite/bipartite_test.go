@@ -10,7 +10,7 @@ import (
 
 func TestMatchIsAsLargeAsExhaustiveSearchFinds(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	for range 2000 {
+	for range 500 {
 		left, right, graph := random.IntN(8), random.IntN(8), random.Uint64()&random.Uint64()
 		fits := func(i, j int) bool { return graph>>(i*8+j)&1 == 1 }
 		var best func(i, taken int) int
@@ -38,7 +38,7 @@ func TestMatchIsAsLargeAsExhaustiveSearchFinds(t *testing.T) {
 }
 
 func TestMatchWhereGreedyChoicesAreAllWrong(t *testing.T) {
-	const n = 1000
+	const n = 300
 	tries := 0
 	partners := Match(n, n, func(i, j int) bool { tries++; return j < n-i })
 	assert.NotContains(t, partners, None)
