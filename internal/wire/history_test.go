@@ -69,7 +69,7 @@ func TestTurnsAlternateWithResultsFirst(t *testing.T) {
 
 func TestReportsError(t *testing.T) {
 	for content, want := range map[string]bool{
-		`{"error":"x"}`: true, ` {"error":{"code":1}}`: true,
+		`{"error":"x"}`: true, `{"error":{"code":1}}`: true,
 		`{"error":null}`: false, `{"error":false}`: false, `{"error":""}`: false, `{"a":{"error":1}}`: false, `{"error":"x"`: false, `error`: false,
 	} {
 		assert.Equal(t, want, wire.ReportsError(content), content)

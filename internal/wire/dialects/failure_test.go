@@ -2,6 +2,7 @@ package dialects_test
 
 import (
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -61,7 +62,7 @@ func TestErrorsInsideAStreamKeepTheirKind(t *testing.T) {
 			for _, count := range []int{0, 3} {
 				reply := d.EncodeResponse(r, busyReply(name), wire.Style{ChunkSize: 4})
 				sent := reply.Frames[:count:count]
-				reply.Frames = append(sent, d.EncodeStreamError(r, llm.Error{Kind: kind}, sent)...)
+				reply.Frames = slices.Concat(sent, d.EncodeStreamError(r, llm.Error{Kind: kind}, sent))
 				got, failure := receive(d, r, reply, bodyOf(reply), nil)
 				require.NotNil(t, failure, kind)
 				assert.Equal(t, kind, failure.Kind, "after %d events", count)

@@ -105,7 +105,7 @@ func signFirstCall(parts []llm.Part, signature string) bool {
 
 // liftResultMedia moves media behind the results, as only Gemini 3 takes it inside them.
 func liftResultMedia(parts []llm.Part) []llm.Part {
-	for i := range len(parts) {
+	for i := range parts {
 		if result, ok := parts[i].(llm.ToolResult); ok {
 			for _, media := range result.Media {
 				parts = append(parts, media)
