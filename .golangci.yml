@@ -33,6 +33,9 @@ linters:
       # A dialect's methods are documented once, on the interfaces in package wire.
       - path: internal/wire/
         text: exported method
+      # The examples print as a program would with fmt.Println, but to a writer that tests can read.
+      - path: ^examples/
+        text: fmt\.Fprint.* is not checked
 issues:
   max-issues-per-linter: 0
   max-same-issues: 0
