@@ -119,15 +119,18 @@ func (d *draft) keep() {
 }
 
 // retell sends the step's first request again, to see whether the model's text
-// runs as in want. It hangs up as soon as that is plain, and the caller sees
-// none of it. ended reports that the model finished its answer there.
+// runs as in want. The caller sees none of it. ended reports that the model
+// finished its answer.
+//
+// Whoever reads the traffic should find the last answer whole, and no call that
+// went without a result. So it hangs up early unless the reply is the answer.
 func (d *draft) retell(ctx context.Context, want string) (text string, ended bool) {
 	ctx, hangUp := context.WithCancel(ctx)
 	defer hangUp()
 	resp, err := d.run.generate(ctx, d.req, func(event llm.Event) {
 		var agrees bool
-		if event.Kind == llm.EventText {
-			if want, agrees = strings.CutPrefix(want, event.Text); !agrees {
+		if event.Kind == llm.EventText && d.step.Stop != llm.StopEnd {
+			if want, agrees = strings.CutPrefix(want, event.Text); !agrees || want == "" {
 				hangUp()
 			}
 		}

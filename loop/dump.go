@@ -57,6 +57,9 @@ func readDump(data []byte) ([]llm.Message, error) {
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
 		return nil, fmt.Errorf("line %d: %w", 1+bytes.Count(data[:syntax.Offset], []byte("\n")), err)
 	}
+	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && mismatch.Field == "version" {
+		return nil, fmt.Errorf(`"version" must be an integer such as 1, not a JSON %s`, mismatch.Value)
+	}
 	switch {
 	case stored.Version > dumpVersion:
 		return nil, fmt.Errorf("the dump has version %d, and this release reads up to %d; upgrade understudy", stored.Version, dumpVersion)

@@ -51,6 +51,7 @@ func TestRestoreNamesTheFaultAndChangesNothing(t *testing.T) {
 	for want, data := range map[string]string{
 		"line 1: unexpected end":                  "",
 		"line 3: invalid character":               edited(`1,`, `1`),
+		"integer such as 1, not a JSON string":    edited(`1,`, `"1",`),
 		"not UTF-8":                               edited("ü", "\xfc"),
 		"version 2":                               `{"version":2,"messages":{"new":"shape"}}`,
 		"not a history dump":                      `{"messages":[]}`,

@@ -94,6 +94,26 @@ func TestAnyCutGivesTheTextOnce(t *testing.T) {
 	})
 }
 
+func TestChecksOnTheTrafficHoldAtAnyCut(t *testing.T) {
+	for step := range 2 {
+		for events := range 9 {
+			inEveryDialect(t, func(t *testing.T, speak mockprovider.Option) {
+				model := mockprovider.New(t, sweptScript, speak,
+					mockprovider.WithPacing(mockprovider.Pacing{ChunkSize: len("Go on. ")}),
+					mockprovider.WithFaults(func(p mockprovider.Point) (mockprovider.Fault, bool) {
+						cut := mockprovider.Cut().After(events)
+						return cut, p.Number == step+1 && p.Fits(cut)
+					}))
+
+				require.NoError(t, listen(newAgent(t, model, withEcho("a"), withEcho("b")).Stream(t.Context(), "Look.")).err)
+
+				assert.Equal(t, sweptAnswer, model.Transcript().Answer(), model.Transcript())
+				assert.Equal(t, []string{"a", "b"}, model.Transcript().ToolNames(), model.Transcript())
+			})
+		}
+	}
+}
+
 func TestAnEmptyContinuationDoesNotFinishHalfAnAnswer(t *testing.T) {
 	agent := newAgent(t, playing(breaksAfter("The total is"), says(), says("The total is 7.")), loop.WithRetries(1))
 	got := listen(agent.Stream(t.Context(), "Hi"))
@@ -181,7 +201,8 @@ func TestLeavingAStreamCancelsTheRun(t *testing.T) {
 			charge, runs := echo("charge")
 			agent := newAgent(t, model, loop.WithTools(charge))
 
-			for event := range agent.Stream(t.Context(), "Pay.") {
+			for event, err := range agent.Stream(t.Context(), "Pay.") {
+				require.NoError(t, err)
 				if event.Kind == leaveAt {
 					break
 				}
