@@ -20,9 +20,12 @@ type debt struct {
 	// chosen is set if the fault came from WithFaults. The script then knows
 	// nothing of it, so the debt outranks every rule.
 	chosen bool
-	// spoiledOnly is set if the turn ended normally, so the agent really ran the
-	// calls that were not spoiled, and their errors are the tools' own.
-	spoiledOnly bool
+	sent   llm.Response // what the fault let through
+	// spoiled is set if the fault changed what the model said, and with it the ids.
+	spoiled bool
+	// repeated is set once the same request has come again. That may have been the
+	// retry, or another conversation that has been the same so far, so the debt stays.
+	repeated bool
 }
 
 // A splitBatch holds the results that came back before a spoiled call was made
@@ -42,7 +45,7 @@ func (s *stage) settle() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, d := range s.debts {
-		if d.chosen {
+		if d.chosen && !d.repeated {
 			s.progress[d.rule].completed++
 		}
 	}
@@ -51,17 +54,19 @@ func (s *stage) settle() {
 
 // payDebt returns a cue if req follows up on an interrupted reply.
 func (s *stage) payDebt(req llm.Request, matches []match) (cue, bool) {
-	i := slices.IndexFunc(s.debts, func(d *debt) bool { return extends(req, d.request) })
-	if i < 0 {
+	var d *debt
+	for _, candidate := range s.debts {
+		if repeats(req, candidate.request) {
+			candidate.repeated = true // the same rule answers it
+		} else if candidate.followedBy(req) {
+			d = candidate // the newest has sent the most
+		}
+	}
+	if d == nil {
 		return s.repeatPaid(req)
 	}
-	d := s.debts[i]
-	s.debts = slices.Delete(s.debts, i, i+1)
-	added := req.Messages[len(d.request.Messages):]
-	if len(added) == 0 {
-		return cue{}, false // a plain retry, which the same rule answers
-	}
-	remainder, answered := d.remainder(req, added)
+	s.debts = slices.DeleteFunc(s.debts, func(other *debt) bool { return other == d })
+	remainder, answered := d.remainder(req, req.Messages[len(d.request.Messages):])
 	allAnswered := len(answered) > 0 && len(remainder.Message.ToolCalls()) == 0
 	if allAnswered || !d.chosen && s.scriptTakesOver(d, matches) {
 		s.progress[d.rule].completed++
@@ -80,7 +85,7 @@ func (s *stage) payDebt(req llm.Request, matches []match) (cue, bool) {
 // whole of it after all. That is still one reply, so a sequence stays where it is.
 func (s *stage) repeatPaid(req llm.Request) (cue, bool) {
 	for _, d := range s.paid {
-		if len(req.Messages) == len(d.request.Messages) && extends(req, d.request) {
+		if repeats(req, d.request) {
 			s.progress[d.rule].completed--
 			return cue{rule: d.rule, debt: d, remainder: d.reply}, true
 		}
@@ -94,7 +99,7 @@ func remember[T any](list []T, item T) []T { return append(list[max(0, len(list)
 // payStrayDebt answers a request that no rule matches, from an agent that
 // rewrote its history after a chosen fault.
 func (s *stage) payStrayDebt(req llm.Request) (cue, bool) {
-	i := slices.IndexFunc(s.debts, func(d *debt) bool { return d.chosen })
+	i := slices.IndexFunc(s.debts, func(d *debt) bool { return d.chosen && !d.repeated })
 	if i < 0 {
 		return cue{}, false
 	}
@@ -163,9 +168,10 @@ func (d *debt) remainder(req llm.Request, added []llm.Message) (llm.Response, []
 	return remainder, answered
 }
 
+// answers reports whether a is the call's real result. After an unfinished turn,
+// an error only says that the call was not run.
 func (d *debt) answers(a llm.Answered, call llm.ToolCall) bool {
-	return a.Call.Name == call.Name && a.Call.Arguments.Canonical() == call.Arguments.Canonical() &&
-		(d.spoiledOnly || !a.Result.IsError)
+	return sameCall(a.Call, call) && (d.sent.Stop == llm.StopToolCalls || !a.Result.IsError)
 }
 
 // wholeBatch puts the results that came before a repeated call in front of its own.
@@ -179,18 +185,4 @@ func (s *stage) wholeBatch(req llm.Request, results []llm.Answered) []llm.Answer
 		}
 	}
 	return results
-}
-
-// extends reports whether req is the conversation of earlier, with or without
-// more messages.
-func extends(req, earlier llm.Request) bool {
-	return req.System == earlier.System && len(req.Messages) >= len(earlier.Messages) &&
-		slices.EqualFunc(req.Messages[:len(earlier.Messages)], earlier.Messages, sameMessage)
-}
-
-// sameMessage ignores what agents move between requests, such as cache markers.
-func sameMessage(a, b llm.Message) bool {
-	return a.Role == b.Role && a.Text() == b.Text() &&
-		slices.EqualFunc(a.ToolCalls(), b.ToolCalls(), func(x, y llm.ToolCall) bool { return x.ID == y.ID && x.Name == y.Name }) &&
-		slices.EqualFunc(llm.PartsOf[llm.ToolResult](a), llm.PartsOf[llm.ToolResult](b), func(x, y llm.ToolResult) bool { return x.Content == y.Content })
 }

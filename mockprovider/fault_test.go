@@ -179,3 +179,23 @@ func TestAStallLastsUntilCancelOrClose(t *testing.T) {
 		})
 	}
 }
+
+func TestTwinConversationsDoNotShareADebt(t *testing.T) {
+	t.Run("the twin comes between the fault and the continuation", func(t *testing.T) {
+		m := New(t, Script{OnUser("count").Say(sentence).FailOnce(Cut()), OnAny().Say("next")})
+		cut, twin := newChat(m).streamed(), newChat(m).streamed()
+		start, _ := cut.say("count")
+		assert.Equal(t, sentence, brief(twin.say("count")))
+		assert.Equal(t, "next", brief(twin.say("Thanks.")))
+		assert.Equal(t, sentence, start.Message.Text()+brief(cut.send(llm.AssistantMessage(start.Message.Text()), llm.UserMessage("Go on."))))
+	})
+	t.Run("the twin was answered before the fault", func(t *testing.T) {
+		m := New(t, Script{OnUser("").Call("f", llm.Args{"city": "Oslo"}), OnResult("f").Say("done")},
+			WithFaults(func(p Point) (Fault, bool) { return Cut().After(1), p.Number == 2 }))
+		twin := newChat(m, "f").streamed()
+		_, _ = twin.say("go")
+		_, err := newChat(m, "f").streamed().say("go")
+		require.Error(t, err)
+		assert.Equal(t, "done", brief(twin.answer("!no such city")))
+	})
+}

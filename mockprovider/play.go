@@ -52,7 +52,8 @@ func (m *Mock) play(c *call, chosen cue) outcome {
 	if chosen.debt != nil {
 		owed = *chosen.debt // the follow-up carries all that was sent, so the first request still anchors it
 	}
-	owed.chosen, owed.spoiledOnly = chosen.fault == nil, out.turnEnded
+	owed.chosen, owed.spoiled = chosen.fault == nil, fault.effect == spoils
+	owed.sent, _ = point.read(out)
 	if len(rule.replies) > 0 {
 		m.stage.owe(&owed)
 	}

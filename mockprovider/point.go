@@ -56,8 +56,7 @@ func (p Point) Fits(fault Fault) bool {
 	if err != nil || fault.effect != spoils {
 		return err == nil
 	}
-	body := strings.NewReader(strings.Join(out.pieces, ""))
-	seen, failure := wire.ReadResponse(p.call.dialect, wire.Received{Status: out.status, Header: out.header, Body: body, Asked: p.call.dialect.Framing(p.call.wire)}, nil)
+	seen, failure := p.read(out)
 	if failure != nil || seen.Stop != llm.StopEnd && seen.Stop != llm.StopToolCalls {
 		return true
 	}
@@ -68,6 +67,12 @@ func (p Point) Fits(fault Fault) bool {
 		_, offered := p.Request.Tool(call.Name)
 		return !offered || !call.Arguments.Valid()
 	})
+}
+
+// read returns what a client makes of out.
+func (p Point) read(out outcome) (llm.Response, *llm.Error) {
+	dialect, body := p.call.dialect, strings.NewReader(strings.Join(out.pieces, ""))
+	return wire.ReadResponse(dialect, wire.Received{Status: out.status, Header: out.header, Body: body, Asked: dialect.Framing(p.call.wire)}, nil)
 }
 
 // strike returns what the fault sends in place of the reply.
@@ -83,9 +88,7 @@ func (p Point) strike(fault Fault) (outcome, error) {
 		if err != nil {
 			return outcome{}, fmt.Errorf("the fault %s cannot fire: %w", fault, err)
 		}
-		out := whole(p.encode(spoiled))
-		out.turnEnded = spoiled.Stop == llm.StopToolCalls
-		return out, nil
+		return whole(p.encode(spoiled)), nil
 	case fault.effect == refuses && (!fault.inStream || dialect.Framing(request) == wire.Whole):
 		return whole(dialect.EncodeError(request, refusal)), nil
 	case !fault.inStream && (fault.effect == resets || fault.effect == stalls):

@@ -23,7 +23,6 @@ type outcome struct {
 	streamed  bool
 	err       error // ends the body, or comes in place of a response
 	stalls    bool  // before err
-	turnEnded bool  // a spoiled reply that still waits for tool results
 	pacing    Pacing
 	abandoned func() // called if the client leaves a paced reply early; may be nil
 }

@@ -74,7 +74,7 @@ func (c *sweepConfig) tryAll(ctx context.Context, plan *sweep.Plan, try func(swe
 	for i, planned := range plan.Cases {
 		group.Go(func() error {
 			if ctx.Err() != nil {
-				return nil //nolint:nilerr // the caller reports the cancellation
+				return nil // the caller reports the cancellation
 			}
 			tried, ok := try(planned)
 			mu.Lock()
