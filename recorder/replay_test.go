@@ -152,3 +152,13 @@ func TestTheTranscriptHoldsWhatThisRunSent(t *testing.T) {
 	assert.Equal(t, "run-2", step.Request.Messages[0].Text())
 	assert.Equal(t, "About run-2.", step.Text())
 }
+
+func TestLargeBodiesReplay(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it moves 25 MB several times")
+	}
+	image, event := askStreamed(strings.Repeat("QUJD", 5<<20)), delta(strings.Repeat("word ", 1<<20))
+	r := replaying(t, record(t, answers(streams(event, finish, done)), image))
+	assert.Less(t, len(post(t, r, strings.Replace(image, `D"`, `E"`, 1)).body()), 2000, "a miss dumps no body")
+	assert.True(t, post(t, r, image).body() == event+finish+done)
+}

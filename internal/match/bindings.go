@@ -36,11 +36,14 @@ type bindings struct {
 	lengths []int             // of the recorded values that have changed
 }
 
-// shortestRebound keeps a value such as 7 from being replaced all over a reply.
-const shortestRebound = 3
+// isCommon reports a value such as 7 or true, which a reply may well hold for
+// reasons of its own. It may change, but is not rebound.
+func isCommon(value string) bool {
+	return len(value) < 3 || value == "true" || value == "false" || value == "null"
+}
 
 func (b *bindings) note(recorded, sent string) {
-	if len(recorded) < shortestRebound {
+	if isCommon(recorded) {
 		return
 	}
 	b.mu.Lock()

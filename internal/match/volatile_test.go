@@ -89,3 +89,10 @@ func TestADateInAVersionIsNotVolatile(t *testing.T) {
 		assert.NotEmpty(t, verdict(m, request(fmt.Sprintf(address, "2025-04-01"), `{}`)))
 	}
 }
+
+func TestCommonValuesAreNotRebound(t *testing.T) {
+	m := matcher(match.Volatile{Paths: []string{"a.*"}}, request(other, `{"a":{"n":7,"cached":true}}`))
+	found, miss := m.Take(request(other, `{"a":{"n":8,"cached":false}}`))
+	require.Nil(t, miss)
+	assert.Nil(t, found.Rebind)
+}
