@@ -10,6 +10,7 @@ import (
 	"github.com/understudy/understudy/internal/jsonx"
 	"github.com/understudy/understudy/internal/wire"
 	"github.com/understudy/understudy/internal/wire/amazon"
+	"github.com/understudy/understudy/internal/wire/claude"
 	"github.com/understudy/understudy/llm"
 )
 
@@ -36,18 +37,12 @@ func readMessage(reply gjson.Result, into *wire.Builder) {
 
 func decodeStop(reason string) llm.StopReason {
 	switch reason {
-	case "end_turn", "stop_sequence":
-		return llm.StopEnd
-	case "tool_use":
-		return llm.StopToolCalls
-	case "max_tokens", "model_context_window_exceeded":
-		return llm.StopTokenLimit
 	case "pause_turn":
 		return llm.StopPause
 	case "refusal":
 		return llm.StopRefusal
 	}
-	return llm.StopReason(reason)
+	return claude.DecodeStop(reason)
 }
 
 // readUsage replaces the counts that usage holds: a stream reports totals, not

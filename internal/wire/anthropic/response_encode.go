@@ -8,6 +8,7 @@ import (
 	"github.com/understudy/understudy/internal/jsonx"
 	"github.com/understudy/understudy/internal/wire"
 	"github.com/understudy/understudy/internal/wire/amazon"
+	"github.com/understudy/understudy/internal/wire/claude"
 	"github.com/understudy/understudy/llm"
 )
 
@@ -70,14 +71,8 @@ func stopMembers(resp llm.Response) string {
 	if stop == "" || stop == llm.StopMalformedCall { // the API has no word for a malformed call
 		stop = wire.NaturalStop(resp.Message)
 	}
-	reason := string(stop)
+	reason := claude.EncodeStop(stop)
 	switch stop {
-	case llm.StopEnd:
-		reason = "end_turn"
-	case llm.StopToolCalls:
-		reason = "tool_use"
-	case llm.StopTokenLimit:
-		reason = "max_tokens"
 	case llm.StopPause:
 		reason = "pause_turn"
 	case llm.StopRefusal, llm.StopContentFilter:

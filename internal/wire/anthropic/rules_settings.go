@@ -63,7 +63,7 @@ func checkVersion(r *request) *wire.Breach {
 		return nil
 	}
 	if _, err := time.Parse(time.DateOnly, r.version); err != nil {
-		return nil //nolint:nilerr // A host's own version, such as vertex-2023-10-16, has the old behaviour.
+		return nil // a host's own version, such as vertex-2023-10-16, has the old behaviour
 	}
 	fault := "not supported in API version " + r.version
 	for _, field := range []string{"temperature", "top_p", "top_k"} {

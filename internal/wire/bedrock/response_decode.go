@@ -9,6 +9,7 @@ import (
 	"github.com/understudy/understudy/internal/jsonx"
 	"github.com/understudy/understudy/internal/wire"
 	"github.com/understudy/understudy/internal/wire/amazon"
+	"github.com/understudy/understudy/internal/wire/claude"
 	"github.com/understudy/understudy/llm"
 )
 
@@ -26,18 +27,12 @@ func (dialect) DecodeResponse(body string, into *wire.Builder) *llm.Error {
 
 func decodeStop(reason string) llm.StopReason {
 	switch reason {
-	case "end_turn", "stop_sequence":
-		return llm.StopEnd
-	case "tool_use":
-		return llm.StopToolCalls
-	case "max_tokens", "model_context_window_exceeded":
-		return llm.StopTokenLimit
 	case "guardrail_intervened", "content_filtered":
 		return llm.StopContentFilter
 	case "malformed_tool_use", "malformed_model_output":
 		return llm.StopMalformedCall
 	}
-	return llm.StopReason(reason)
+	return claude.DecodeStop(reason)
 }
 
 func decodeUsage(usage gjson.Result) llm.Usage {

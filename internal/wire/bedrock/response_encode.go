@@ -13,6 +13,7 @@ import (
 	"github.com/understudy/understudy/internal/jsonx"
 	"github.com/understudy/understudy/internal/wire"
 	"github.com/understudy/understudy/internal/wire/amazon"
+	"github.com/understudy/understudy/internal/wire/claude"
 	"github.com/understudy/understudy/llm"
 )
 
@@ -40,14 +41,10 @@ func isMalformed(part llm.Part) bool {
 }
 
 func stopMember(stop llm.StopReason) string {
-	reason := string(stop)
+	reason := claude.EncodeStop(stop)
 	switch stop {
-	case llm.StopEnd, llm.StopPause: // Converse does not pause
+	case llm.StopPause: // Converse does not pause
 		reason = "end_turn"
-	case llm.StopToolCalls:
-		reason = "tool_use"
-	case llm.StopTokenLimit:
-		reason = "max_tokens"
 	case llm.StopContentFilter, llm.StopRefusal:
 		reason = "content_filtered"
 	case llm.StopMalformedCall:
