@@ -69,9 +69,11 @@ func (r *Recorder) stop() {
 	r.server.Close()
 }
 
-// objection returns why the caller's run cannot be said to have passed, or "".
+// objection returns why the caller's run should not be saved, or "".
 func (r *Recorder) objection() string {
 	switch {
+	case r.mode != RecordAll: // nothing would be saved anyway
+		return ""
 	case isRunning("runtime.gopanic"): // a test is not marked as failed until after its cleanups
 		return "the run panicked"
 	case r.test != nil && r.test.Failed():
