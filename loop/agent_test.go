@@ -43,7 +43,7 @@ func TestNewRefusesWhatCannotWork(t *testing.T) {
 		"no function":                          with(func(t *loop.Tool) { t.Run = nil }),
 		"add WithApprover":                     with(func(t *loop.Tool) { t.Permission = loop.Ask }),
 		"not Allow, Deny or Ask":               with(func(t *loop.Tool) { t.Permission = 9 }),
-		`tool "t": schema: unexpected end`:     with(func(t *loop.Tool) { t.Schema = `{` }),
+		`tool "t": the schema cannot be used: unexpected end`:     with(func(t *loop.Tool) { t.Schema = `{` }),
 		`"type": "object"`:                     with(func(t *loop.Tool) { t.Schema = `{"type":"string"}` }),
 		"circle of $ref":                       with(func(t *loop.Tool) { t.Schema = `{"$ref":"#"}` }),
 		"remote":                               with(func(t *loop.Tool) { t.Schema = `{"$ref":"https://schemas.invalid/s"}` }),

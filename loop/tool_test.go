@@ -74,7 +74,7 @@ func TestSeveralWrongArgumentsAlwaysReadTheSame(t *testing.T) {
 		asked = append(asked, call(fmt.Sprint(i), "transfer", `{"memo":1,"account":"x","y":1,"z":1}`))
 	}
 	for _, made := range results(t, asked, loop.WithTools(transferTool())) {
-		assert.Regexp(t, `(?s)account.*memo.*"y".*"z"`, made.Result.Content)
+		assert.Equal(t, `invalid arguments: /properties/account: type: x has type "string", want "integer"`, made.Result.Content)
 	}
 }
 

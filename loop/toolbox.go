@@ -28,7 +28,7 @@ func newToolbox(tools []Tool, hasApprover bool) (toolbox, error) {
 		}
 		validator, err := newValidator(tool.schema())
 		if err != nil {
-			return nil, fmt.Errorf("tool %q: schema: %w", tool.Name, err)
+			return nil, fmt.Errorf("tool %q: %w", tool.Name, err)
 		}
 		box[tool.Name] = readyTool{tool, validator}
 	}

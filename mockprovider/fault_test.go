@@ -99,6 +99,12 @@ func TestAFaultThatCannotFireFailsTheTest(t *testing.T) {
 	}
 }
 
+func TestAFaultThatTheDialectCannotShowFailsTheTest(t *testing.T) {
+	m := open(t, Script{OnAny().Say(sentence).FailOnce(ContentFilter())}, WithDialect(llm.Ollama))
+	_, _ = newChat(m).say("go")
+	assert.ErrorContains(t, m.Close(), "the ollama dialect has no way to show it")
+}
+
 func TestAContinuationGetsOnlyTheRest(t *testing.T) {
 	eachDialect(t, func(t *testing.T, dialect llm.Dialect) {
 		m := New(t, Script{OnUser("count").Say(sentence).FailOnce(Cut()).FailOnce(Overload())}, WithDialect(dialect))

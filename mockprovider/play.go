@@ -3,6 +3,7 @@ package mockprovider
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"hash/fnv"
 	"io"
 
@@ -47,6 +48,9 @@ func (m *Mock) play(c *call, chosen cue) outcome {
 	out, err := point.strike(*fault)
 	if err != nil {
 		return impossible(err, "")
+	}
+	if fault.effect == spoils && lastCall(resp) < 0 && resp.Message.Text() != "" && !point.Fits(*fault) {
+		return impossible(fmt.Errorf("the fault %s cannot fire: the %s dialect has no way to show it", fault, c.dialect.Name()), "")
 	}
 	owed := debt{rule: chosen.rule, request: c.request, reply: resp}
 	if chosen.debt != nil {

@@ -44,8 +44,8 @@ func (m *Mode) UnmarshalText(text []byte) error {
 	return nil
 }
 
-// modeFor returns the mode that applies to a cassette: never RecordMissing.
-func (c *config) modeFor(path string) (Mode, error) {
+// askedMode returns the mode that the options or the environment ask for.
+func (c *config) askedMode() (Mode, error) {
 	mode := c.mode
 	if name := os.Getenv(modeVariable); !c.modeSet && name != "" {
 		if err := mode.UnmarshalText([]byte(name)); err != nil {
@@ -57,11 +57,14 @@ func (c *config) modeFor(path string) (Mode, error) {
 		return 0, fmt.Errorf("there is no %v", mode)
 	case c.cassette != nil:
 		return Replay, nil
-	case mode != RecordMissing:
-		return mode, nil
 	}
+	return mode, nil
+}
+
+// missingMode returns what RecordMissing comes to for a cassette.
+func missingMode(path string) Mode {
 	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
-		return RecordAll, nil
+		return RecordAll
 	}
-	return Replay, nil
+	return Replay
 }

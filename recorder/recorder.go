@@ -64,7 +64,13 @@ func Open(path string, opts ...Option) (*Recorder, error) {
 func open(t test, opts []Option) (*Recorder, error) {
 	c, err := newConfig(opts)
 	if err == nil {
-		c.mode, err = c.modeFor(c.path)
+		c.mode, err = c.askedMode()
+	}
+	if err == nil && t != nil && c.path == "" {
+		c.path = cassettePath(t.Name(), c.mode == RecordAll || c.mode == RecordMissing)
+	}
+	if err == nil && c.mode == RecordMissing {
+		c.mode = missingMode(c.path)
 	}
 	if err == nil && c.path == "" && c.cassette == nil && c.mode != Live {
 		err = errors.New("the cassette's path is empty")

@@ -1,11 +1,9 @@
 package recorder
 
 import (
-	"path/filepath"
 	"testing"
 
 	"github.com/understudy/understudy/internal/display"
-	"github.com/understudy/understudy/recorder/cassette"
 )
 
 // A test is what a recorder asks of the test that it serves.
@@ -24,8 +22,7 @@ type test interface {
 // keep the cassette from being saved.
 func New(t testing.TB, opts ...Option) *Recorder {
 	t.Helper()
-	path := filepath.Join("testdata", "cassettes", cassette.FileName(t.Name()))
-	r, err := open(t, append([]Option{WithPath(path), WithRecordCommand(testCommand(t.Name()))}, opts...))
+	r, err := open(t, append([]Option{WithRecordCommand(testCommand(t.Name()))}, opts...))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -1,95 +1,101 @@
 package schema
 
 import (
+	"fmt"
+	"maps"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/understudy/understudy/internal/display"
 	"github.com/understudy/understudy/llm"
 )
 
-// refersToItself reports whether a chain of references returns to its start
-// without descending into the value. The validator would follow it until the
-// stack overflows, which cannot be recovered from.
-func refersToItself(text llm.JSON) bool {
-	var root any
-	if !strings.Contains(string(text), `ef"`) || text.Decode(&root) != nil { // $ref or $dynamicRef
-		return false
+// checkRefs refuses a $ref that comes back to itself without entering a
+// property or an item, on which the library would overflow the stack.
+func checkRefs(text llm.JSON) error {
+	if !strings.Contains(string(text), "$") && !strings.Contains(string(text), `\u`) {
+		return nil
 	}
-	g := graph{edges: map[string][]string{}, names: map[string]string{}, state: map[string]visit{}}
-	g.collect("#", root)
-	for pointer := range g.edges {
-		if g.loops(pointer) {
-			return true
+	var root any
+	if err := text.Decode(&root); err != nil {
+		return err
+	}
+	graph := refGraph{}
+	graph.add(&url.URL{}, "#", root)
+	onPath := map[string]bool{} // false once a place is known to lead nowhere bad
+	var circles func(place string) bool
+	circles = func(place string) bool {
+		if again, seen := onPath[place]; seen {
+			return again
+		}
+		onPath[place] = true
+		onPath[place] = slices.ContainsFunc(graph[place], circles)
+		return onPath[place]
+	}
+	for _, place := range slices.Sorted(maps.Keys(graph)) {
+		if circles(place) {
+			return fmt.Errorf("%s leads to a circle of $ref", display.Quote(place))
 		}
 	}
-	return false
+	return nil
 }
 
-type visit uint8
+// A refGraph maps each place in a schema to those that apply to the same value.
+type refGraph map[string][]string
 
-const (
-	entered visit = iota + 1
-	left
-)
+var pointerEscapes = strings.NewReplacer("~", "~0", "/", "~1")
 
-// A graph links each schema, by its JSON pointer, to those that apply to the same value.
-type graph struct {
-	edges map[string][]string
-	names map[string]string // from an anchor or id to its pointer
-	state map[string]visit
-}
-
-var pointerEscaper = strings.NewReplacer("~", "~0", "/", "~1")
-
-func (g graph) collect(pointer string, value any) (children []string) {
-	switch value := value.(type) {
+func (g refGraph) add(base *url.URL, place string, node any) {
+	switch node := node.(type) {
 	case []any:
-		for i, item := range value {
-			children = append(children, pointer+"/"+strconv.Itoa(i))
-			g.collect(children[i], item)
+		for i, item := range node {
+			inner := place + "/" + strconv.Itoa(i)
+			g[place] = append(g[place], inner)
+			g.add(base, inner, item)
 		}
 	case map[string]any:
-		for key, member := range value {
-			child := pointer + "/" + pointerEscaper.Replace(key)
-			children = append(children, child)
-			g.link(pointer, key, member, g.collect(child, member))
+		if id, name := resolve(base, node["$id"]); id != nil && name != place {
+			g[place] = append(g[place], name)
+			base, place = id, name
+		}
+		for key, value := range node {
+			inner := place + "/" + pointerEscapes.Replace(key)
+			g.link(base, place, inner, key, value)
+			g.add(base, inner, value)
 		}
 	}
-	return children
 }
 
-func (g graph) link(pointer, keyword string, value any, children []string) {
-	text, _ := value.(string)
+// link adds the edge that one keyword of the schema at place makes, if any.
+func (g refGraph) link(base *url.URL, place, inner, keyword string, value any) {
 	switch keyword {
 	case "$ref", "$dynamicRef":
-		if target, err := url.PathUnescape(text); err == nil && text != "" {
-			g.edges[pointer] = append(g.edges[pointer], target)
+		if target, name := resolve(base, value); target != nil {
+			g[place] = append(g[place], name)
 		}
 	case "$anchor", "$dynamicAnchor":
-		g.names["#"+text] = pointer
-	case "$id":
-		g.names[text] = pointer
-	case "not", "if", "then", "else":
-		g.edges[pointer] = append(g.edges[pointer], pointer+"/"+keyword)
-	case "allOf", "anyOf", "oneOf", "dependentSchemas", "dependencies":
-		g.edges[pointer] = append(g.edges[pointer], children...)
+		_, name := resolve(base, fmt.Sprint("#", value))
+		g[name] = append(g[name], place)
+	case "allOf", "anyOf", "oneOf", "not", "if", "then", "else":
+		g[place] = append(g[place], inner)
+	case "dependentSchemas", "dependencies":
+		dependents, _ := value.(map[string]any)
+		for property := range dependents {
+			g[place] = append(g[place], inner+"/"+pointerEscapes.Replace(property))
+		}
 	}
 }
 
-func (g graph) loops(pointer string) bool {
-	if named, ok := g.names[pointer]; ok {
-		pointer = named
+// resolve returns the document that a reference names, and the place in it.
+func resolve(base *url.URL, reference any) (document *url.URL, place string) {
+	text, _ := reference.(string)
+	document, err := base.Parse(text)
+	if text == "" || err != nil {
+		return nil, ""
 	}
-	if state, seen := g.state[pointer]; seen {
-		return state == entered
-	}
-	g.state[pointer] = entered
-	for _, next := range g.edges[pointer] {
-		if g.loops(next) {
-			return true
-		}
-	}
-	g.state[pointer] = left
-	return false
+	fragment := document.Fragment
+	document.Fragment, document.RawFragment = "", ""
+	return document, document.String() + "#" + fragment
 }

@@ -3,10 +3,12 @@
 package schema
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
+	"sync"
 
 	"github.com/google/jsonschema-go/jsonschema"
 
@@ -18,7 +20,10 @@ import (
 var ErrUnusable = errors.New("the schema cannot be used")
 
 // A Schema is ready to validate values, and safe for concurrent use.
-type Schema struct{ resolved *jsonschema.Resolved }
+type Schema struct {
+	resolved *jsonschema.Resolved
+	ordered  func() *jsonschema.Resolved
+}
 
 // Compile reads a schema. Its errors wrap [ErrUnusable].
 func Compile(text llm.JSON) (*Schema, error) {
@@ -37,10 +42,10 @@ func Compile(text llm.JSON) (*Schema, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrUnusable, err)
 	}
-	if refersToItself(text) {
-		return nil, fmt.Errorf("%w: a $ref leads back to itself", ErrUnusable)
+	if err := checkRefs(text); err != nil {
+		return nil, fmt.Errorf("%w: %w", ErrUnusable, err)
 	}
-	return &Schema{resolved}, nil
+	return &Schema{resolved, sync.OnceValue(func() *jsonschema.Resolved { return inOrder(&root) })}, nil
 }
 
 // Validate returns why value does not fit the schema, or nil.
@@ -49,22 +54,14 @@ func (s *Schema) Validate(value llm.JSON) error {
 	if err := json.Unmarshal([]byte(value), &instance); err != nil {
 		return fmt.Errorf("not valid JSON: %w", err)
 	}
-	if err := s.resolved.Validate(instance); err != nil {
-		return errors.New(display.Line(innermost(err.Error()), 400))
+	fault := s.resolved.Validate(instance)
+	if fault == nil {
+		return nil
 	}
-	return nil
-}
-
-// innermost drops all but the last of the library's "validating X: " prefixes.
-func innermost(message string) string {
-	place := ""
-	for strings.HasPrefix(message, "validating ") {
-		place, message, _ = strings.Cut(strings.TrimPrefix(message, "validating "), ": ")
+	if ordered := s.ordered(); ordered != nil {
+		fault = cmp.Or(ordered.Validate(instance), fault) // a $ref into properties finds nothing there
 	}
-	if place == "" || place == "root" {
-		return message
-	}
-	return place + ": " + message
+	return errors.New(display.Line(tidy(fault.Error()), 400))
 }
 
 // Validate compiles the schema and validates value.

@@ -28,8 +28,3 @@ func ExampleImport() {
 	fmt.Println(c.Source)
 	// Output: model.test (imported from go-vcr)
 }
-
-func ExampleFileName() {
-	fmt.Println(cassette.FileName("TestOrders/empty_cart"))
-	// Output: TestOrders.empty_cart.txtar
-}

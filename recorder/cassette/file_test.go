@@ -79,21 +79,3 @@ func TestKillDuringSaveLeavesAWholeFile(t *testing.T) {
 	got := readFile(t, path)
 	assert.True(t, got == old || got == string(large.Marshal()), "the file is neither the old nor the new one")
 }
-
-func TestFileName(t *testing.T) {
-	assert.Equal(t, "TestOrders.txtar", cassette.FileName("TestOrders"))
-	assert.Equal(t, "TestOrdersSurviveFaults.empty_cart.txtar", cassette.FileName("TestOrdersSurviveFaults/empty_cart"))
-	long := "TestOrders/" + strings.Repeat("a", 300)
-	taken := map[string]string{}
-	for _, name := range []string{
-		"TestOrders", "Testorders", "TestORDERS", "TestOrderS", "TestOrders/a", "TestOrders/A", "TestOrders_a", "TestOrders_A", "TestOrders.a",
-		"TestOrders/a/b", "TestOrders/a_b", "TestOrders/a:b", "TestOrders/a?b", `TestOrders/a\b`, "TestOrders/a#01", "TestOrders/../x",
-		"TestOrders/é", "TestOrders/e\u0301", "TestOrders/a.", "CON", "nul/x", "", long + "1", long + "2",
-	} {
-		file := cassette.FileName(name)
-		assert.Regexp(t, `^[\w-][\w.-]{0,120}\.txtar$`, file)
-		assert.NotRegexp(t, `(?i)^(con|nul)\.|\.\.`, file)
-		assert.NotContains(t, taken, strings.ToLower(file), name)
-		taken[strings.ToLower(file)] = name
-	}
-}
