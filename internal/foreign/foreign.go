@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
-	"regexp"
 	"strings"
 
 	"github.com/understudy/understudy/internal/display"
@@ -15,6 +14,7 @@ import (
 	"github.com/understudy/understudy/internal/traffic"
 	"github.com/understudy/understudy/internal/wire"
 	"github.com/understudy/understudy/internal/wire/dialects"
+	"github.com/understudy/understudy/internal/yamldoc"
 )
 
 // ErrUnknown reports a file in none of the formats.
@@ -39,25 +39,11 @@ type message struct {
 	body   string
 }
 
-// A lineError is a fault at a line of the file.
-type lineError struct {
-	line  int
-	cause string
-}
-
-func (e *lineError) Error() string { return fmt.Sprintf("%d: %s", e.line, display.Safe(e.cause)) }
-
-func errorAt(line int, format string, args ...any) error {
-	return &lineError{line, fmt.Sprintf(format, args...)}
-}
-
 // Parse reads a recording in any of the formats, and calls it name in errors.
 func Parse(name string, data []byte) (Recording, error) {
 	recording, err := parse(bytes.TrimPrefix(data, []byte("\uFEFF")))
-	if _, hasLine := errors.AsType[*lineError](err); hasLine {
-		return Recording{}, fmt.Errorf("%s:%w", name, err)
-	} else if err != nil {
-		return Recording{}, fmt.Errorf("%s: %w", name, err)
+	if err != nil {
+		return Recording{}, yamldoc.InFile(name, err)
 	}
 	return recording, nil
 }
@@ -69,8 +55,8 @@ func parse(data []byte) (Recording, error) {
 	}
 	format, entries, err := read(data)
 	if err != nil {
-		if at := regexp.MustCompile(`(?m)^<<<<<<< `).FindIndex(data); at != nil && !errors.Is(err, ErrUnknown) {
-			err = errorAt(lineAt(data, at[0]), "unresolved merge conflict")
+		if !errors.Is(err, ErrUnknown) {
+			err = yamldoc.BlameConflict(data, err)
 		}
 		return Recording{}, err
 	}
@@ -78,13 +64,11 @@ func parse(data []byte) (Recording, error) {
 	c := converter{dialects: dialects.New()}
 	for i, e := range entries {
 		if recording.Exchanges[i], err = c.exchange(e); err != nil {
-			return Recording{}, errorAt(e.line, "exchange %d: %v", i+1, err)
+			return Recording{}, yamldoc.ErrorAt(e.line, "exchange %d: %v", i+1, err)
 		}
 	}
 	return recording, nil
 }
-
-func lineAt(data []byte, offset int) int { return 1 + bytes.Count(data[:offset], []byte("\n")) }
 
 type converter struct {
 	dialects dialects.Set

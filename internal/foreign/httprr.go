@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/understudy/understudy/internal/display"
+	"github.com/understudy/understudy/internal/yamldoc"
 )
 
 const httprrMagic = "httprr trace "
@@ -23,9 +24,9 @@ func readHTTPRR(data []byte) (string, []entry, error) {
 	switch version := string(first[len(httprrMagic):]); version {
 	case "v1":
 	case "v1\r":
-		return "", nil, errorAt(1, "the line ends were converted to CRLF, which breaks httprr's byte counts; add `*.httprr -text` to .gitattributes and check the file out again")
+		return "", nil, yamldoc.ErrorAt(1, "the line ends were converted to CRLF, which breaks httprr's byte counts; add `*.httprr -text` to .gitattributes and check the file out again")
 	default:
-		return "", nil, errorAt(1, "httprr version %s is not known; v1 is", display.Quote(version))
+		return "", nil, yamldoc.ErrorAt(1, "httprr version %s is not known; v1 is", display.Quote(version))
 	}
 	var entries []entry
 	for line := 2; len(bytes.TrimSpace(rest)) > 0; {
@@ -34,18 +35,18 @@ func readHTTPRR(data []byte) (string, []entry, error) {
 		requestSize, errA := strconv.ParseUint(a, 10, 31)
 		responseSize, errB := strconv.ParseUint(b, 10, 31)
 		if errA != nil || errB != nil {
-			return "", nil, errorAt(line, "expected the two lengths of a record; was the file edited, or were its line ends converted?")
+			return "", nil, yamldoc.ErrorAt(line, "expected the two lengths of a record; was the file edited, or were its line ends converted?")
 		}
 		size := requestSize + responseSize
 		if size > uint64(len(record)) {
-			return "", nil, errorAt(line, "the record needs %d bytes and %d are left; the file is cut off, or its line ends were converted", size, len(record))
+			return "", nil, yamldoc.ErrorAt(line, "the record needs %d bytes and %d are left; the file is cut off, or its line ends were converted", size, len(record))
 		}
 		e, err := readRecord(record[:requestSize], record[requestSize:size])
 		if err != nil {
-			return "", nil, errorAt(line, "%s", display.Clip(err.Error(), 200))
+			return "", nil, yamldoc.ErrorAt(line, "%s", display.Clip(err.Error(), 200))
 		}
 		e.line = line
-		entries, rest, line = append(entries, e), record[size:], line+lineAt(record, int(size))
+		entries, rest, line = append(entries, e), record[size:], line+yamldoc.LineAt(record, int(size))
 	}
 	return "httprr", entries, nil
 }

@@ -8,6 +8,8 @@ import (
 	"strconv"
 
 	"go.yaml.in/yaml/v4"
+
+	"github.com/understudy/understudy/internal/yamldoc"
 )
 
 // readYAML reads go-vcr, vcrpy and Ruby VCR, which differ mostly in their names for things.
@@ -27,10 +29,10 @@ func readYAML(data []byte) (string, []entry, error) {
 		return "", nil, ErrUnknown
 	}
 	if list.Kind != yaml.SequenceNode {
-		return "", nil, errorAt(list.Line, "expected a list of interactions")
+		return "", nil, yamldoc.ErrorAt(list.Line, "expected a list of interactions")
 	}
 	if version := get(root, "version"); version != nil && version.Value != "1" && version.Value != "2" {
-		return "", nil, errorAt(version.Line, "version %.20q is not known; 1 and 2 are", version.Value)
+		return "", nil, yamldoc.ErrorAt(version.Line, "version %.20q is not known; 1 and 2 are", version.Value)
 	}
 	var r vcrReader
 	entries := make([]entry, len(list.Content))
@@ -50,7 +52,7 @@ func readYAML(data []byte) (string, []entry, error) {
 type vcrReader struct{ err error }
 
 func (r *vcrReader) fail(at *yaml.Node, cause string) {
-	r.err = cmp.Or(r.err, errorAt(at.Line, "%s", cause))
+	r.err = cmp.Or(r.err, yamldoc.ErrorAt(at.Line, "%s", cause))
 }
 
 func (r *vcrReader) entry(item *yaml.Node) entry {
@@ -71,7 +73,7 @@ func (r *vcrReader) header(message *yaml.Node) http.Header {
 			continue
 		}
 		for _, value := range values.Content {
-			header.Add(name, r.text(resolve(value)))
+			header.Add(name, r.text(yamldoc.Resolve(value)))
 		}
 	}
 	return header

@@ -1,73 +1,34 @@
 package foreign
 
 import (
-	"errors"
 	"iter"
 	"strings"
 
 	"go.yaml.in/yaml/v4"
 
 	"github.com/understudy/understudy/internal/jsonx"
+	"github.com/understudy/understudy/internal/yamldoc"
 )
 
-// Aliases may make a file this many times larger, plus a flat allowance.
-// Recorders use them for repeated schemas and headers, which is far less.
-const (
-	aliasFactor    = 10
-	aliasAllowance = 16 << 20
-	maxDepth       = 10_000
-)
+const maxDepth = 10_000
 
 func loadYAML(data []byte) (*yaml.Node, error) {
-	var doc yaml.Node
-	if err := yaml.Unmarshal(data, &doc); err != nil {
-		if fault, ok := errors.AsType[*yaml.LoadError](err); ok && fault.Mark.Line > 0 {
-			return nil, errorAt(fault.Mark.Line, "invalid YAML: %s", fault.Message)
-		}
-		return nil, err
-	}
-	if len(doc.Content) == 0 {
+	root, err := yamldoc.ParseYAML(data, maxDepth)
+	if err == nil && root == nil {
 		return nil, ErrUnknown
 	}
-	budget := aliasFactor*int64(len(data)) + aliasAllowance
-	return doc.Content[0], checkExpansion(&doc, &budget, 0)
-}
-
-// checkExpansion walks n as its aliases expand it, until the budget is spent.
-func checkExpansion(n *yaml.Node, budget *int64, depth int) error {
-	if *budget -= int64(len(n.Value)) + 2; *budget < 0 {
-		return errorAt(n.Line, "aliases expand the file past the limit of %d times its size plus %d MiB", aliasFactor, aliasAllowance>>20)
-	}
-	if depth > maxDepth {
-		return errorAt(n.Line, "the YAML is nested more than %d deep, or an alias holds itself", maxDepth)
-	}
-	if n.Kind == yaml.AliasNode {
-		return checkExpansion(n.Alias, budget, depth+1)
-	}
-	for _, child := range n.Content {
-		if err := checkExpansion(child, budget, depth+1); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func resolve(n *yaml.Node) *yaml.Node {
-	if n != nil && n.Kind == yaml.AliasNode {
-		return n.Alias
-	}
-	return n
+	return root, err
 }
 
 // members yields a mapping's members in order, and nothing for anything else.
 func members(n *yaml.Node) iter.Seq2[string, *yaml.Node] {
 	return func(yield func(string, *yaml.Node) bool) {
-		n := resolve(n)
+		n := yamldoc.Resolve(n)
 		if n == nil || n.Kind != yaml.MappingNode {
 			return
 		}
 		for i := 0; i+1 < len(n.Content); i += 2 {
-			if !yield(resolve(n.Content[i]).Value, resolve(n.Content[i+1])) {
+			if !yield(yamldoc.Resolve(n.Content[i]).Value, yamldoc.Resolve(n.Content[i+1])) {
 				return
 			}
 		}
@@ -89,7 +50,7 @@ func get(n *yaml.Node, path ...string) *yaml.Node {
 
 // appendJSON writes a parsed body back as JSON, with its order and every digit kept.
 func (r *vcrReader) appendJSON(out []byte, n *yaml.Node) []byte {
-	switch n = resolve(n); n.Kind {
+	switch n = yamldoc.Resolve(n); n.Kind {
 	case yaml.MappingNode:
 		out = append(out, '{')
 		for key, value := range members(n) {

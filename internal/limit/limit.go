@@ -16,6 +16,9 @@ const (
 	Stored       = 256 << 20 // the responses that one mock keeps for later requests; it forgets the oldest
 )
 
+// ScenarioDepth is how deep a scenario file may nest.
+const ScenarioDepth = 100
+
 // An Error reports input past a limit.
 type Error struct {
 	What string

@@ -1,0 +1,102 @@
+package yamldoc
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"go.yaml.in/yaml/v4"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// shownMistakes bounds the report on one file.
+const shownMistakes = 10
+
+// A File gathers the mistakes that turn up as its values are read.
+type File struct {
+	name     string
+	mistakes []Error
+	failures int // with those that were not kept
+}
+
+// Open parses a file that a person wrote: JSON if its name says so, else YAML.
+func Open(name string, data []byte, maxDepth int) (Value, error) {
+	root, err := parseText(name, data, maxDepth)
+	if err == nil && root == nil {
+		err = errors.New("the file is empty")
+	}
+	if err != nil {
+		return Value{}, InFile(name, err)
+	}
+	return Root(name, root), nil
+}
+
+// Root returns a tree that is already in memory as the file with that name.
+func Root(name string, root *yaml.Node) Value {
+	return Value{file: &File{name: name}, node: root, name: "the file", line: root.Line}
+}
+
+func parseText(name string, data []byte, maxDepth int) (*yaml.Node, error) {
+	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	if err != nil {
+		return nil, err
+	}
+	lines := bytes.Split(data, []byte("\n"))
+	if i := slices.IndexFunc(lines, func(line []byte) bool { return !utf8.Valid(line) || bytes.IndexByte(line, 0) >= 0 }); i >= 0 {
+		return nil, ErrorAt(i+1, "the text is not UTF-8; save the file as UTF-8")
+	}
+	parse := ParseYAML
+	if strings.EqualFold(filepath.Ext(name), ".json") {
+		parse = ParseJSON
+	}
+	root, err := parse(data, maxDepth)
+	if err == nil {
+		return root, nil
+	}
+	if fault, ok := errors.AsType[*Error](err); ok && fault.Line <= len(lines) && strings.HasPrefix(fault.Cause, "invalid YAML") {
+		fault.Cause += syntaxHint(string(lines[fault.Line-1]))
+	}
+	return nil, BlameConflict(data, err)
+}
+
+// syntaxHint names the usual causes of a YAML error on a line.
+func syntaxHint(line string) string {
+	before, _, hasReference := strings.Cut(line, "${")
+	switch {
+	case strings.HasPrefix(strings.TrimLeft(line, " "), "\t"):
+		return "; indent with spaces, not tabs"
+	case hasReference && strings.ContainsAny(before, "{["):
+		return `; inside { } or [ ], put a reference in quotes: "${...}"`
+	case strings.Count(line, ": ") > 1:
+		return `; put text that holds ": " in quotes`
+	}
+	return ""
+}
+
+func (f *File) fail(mistake Error) {
+	f.failures++
+	if len(f.mistakes) < shownMistakes && !slices.Contains(f.mistakes, mistake) { // an alias repeats its mistakes
+		f.mistakes = append(f.mistakes, mistake)
+	}
+}
+
+// Err returns the mistakes found so far in the value's file, by line, or nil.
+func (v Value) Err() error {
+	var errs []error
+	for _, mistake := range slices.SortedStableFunc(slices.Values(v.file.mistakes), func(a, b Error) int { return cmp.Compare(a.Line, b.Line) }) {
+		errs = append(errs, InFile(v.file.name, &mistake))
+	}
+	return errors.Join(errs...)
+}
+
+// Watch returns a function that reports whether the file has had no further
+// mistake. With it, a reader leaves out the errors that only follow from one.
+func (v Value) Watch() (sound func() bool) {
+	before := v.file.failures
+	return func() bool { return v.file.failures == before }
+}
