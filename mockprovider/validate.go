@@ -13,7 +13,7 @@ import (
 func (s Script) Validate() error {
 	var mistakes []error
 	for i, rule := range s {
-		if err := rule.validate(); err != nil {
+		if err := rule.Err(); err != nil {
 			mistakes = append(mistakes, fmt.Errorf("%s: %w", s.name(i), err))
 		}
 	}
@@ -29,7 +29,8 @@ func (s Script) name(i int) string {
 	return fmt.Sprintf("rule %d, %s at %s", i+1, trigger, display.Line(trigger.place, 300))
 }
 
-func (r Rule) validate() error {
+// Err reports the first mistake in the rule that shows without a request.
+func (r Rule) Err() error {
 	switch t := r.trigger; {
 	case r.err != nil:
 		return r.err

@@ -28,9 +28,10 @@ type model interface {
 // that lasts across turns. It is safe for concurrent use.
 type Env struct {
 	model     model
-	probe     func(sweep.ToolRun) // nil outside a sweep
-	wantedURL *atomic.Bool        // set in virtual time, where no server can listen
-	onLoop    atomic.Bool         // the agent is the built-in loop
+	probe     func(sweep.ToolRun)   // nil outside a sweep
+	wantedURL *atomic.Bool          // set in virtual time, where no server can listen
+	onLoop    atomic.Bool           // the agent is the built-in loop
+	mistake   atomic.Pointer[error] // the first call for which a canned tool had no answer
 	state     sync.Map
 }
 

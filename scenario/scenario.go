@@ -27,8 +27,9 @@ type Scenario struct {
 	MockOptions     []mockprovider.Option
 	RecorderOptions []recorder.Option
 
-	Expect      []Check // on the whole run, and the last answer
-	ExpectError bool    // the agent must fail in the last turn; otherwise it must not fail at all
+	Expect      []Check   // on the whole run, and the last answer
+	ExpectError bool      // the agent must fail in the last turn; otherwise it must not fail at all
+	ErrorText   []Matcher // with ExpectError, what the text of the error must satisfy
 
 	Agent Agent // runs the scenario when no other agent is given
 }
@@ -64,6 +65,8 @@ func (s Scenario) agentOr(given Agent) (Agent, error) {
 		return nil, errors.New("scenario: no agent was given")
 	case len(s.turns()) == 0:
 		return nil, errors.New("scenario: it has no prompt")
+	case len(s.ErrorText) > 0 && !s.ExpectError:
+		return nil, errors.New("scenario: it has ErrorText without ExpectError")
 	case len(s.Script) == 0 && s.Cassette == "":
 		return nil, errors.New("scenario: it has neither a script nor a cassette")
 	case len(s.Script) > 0 && s.Cassette != "":
@@ -150,7 +153,7 @@ func (s Scenario) checkedRun(ctx context.Context, agent Agent, env *Env) Result 
 	switch finished := len(result.Answers); {
 	case err != nil && s.ExpectError && finished == len(turns)-1:
 		checkTurn(finished, nil)
-		check(s.Expect, result.Transcript, nil, "")
+		check(append(s.errorChecks(err), s.Expect...), result.Transcript, nil, "")
 	case err != nil:
 		result.Transcript = env.model.Transcript()
 		result.Err = errors.Join(result.Err, agentError{finished + 1, err, result.Transcript})
@@ -159,7 +162,24 @@ func (s Scenario) checkedRun(ctx context.Context, agent Agent, env *Env) Result 
 	default:
 		check(s.Expect, result.Transcript, &result.Answers[finished-1], "")
 	}
+	if mistake := env.mistake.Load(); mistake != nil {
+		result.Err = errors.Join(*mistake, result.Err)
+	}
 	return result
+}
+
+// errorChecks returns the checks on the error that the agent was expected to return.
+func (s Scenario) errorChecks(err error) []Check {
+	if len(s.ErrorText) == 0 {
+		return nil
+	}
+	m := allOf(s.ErrorText)
+	return []Check{{description: "error: " + m.description, invalid: m.Err(), inspect: func(r *run) *finding {
+		if c := (&comparison{run: r, step: r.lastStep(), explain: true}); !m.holds(c, prose(err.Error())) {
+			return found(atEnd, "%s", c.report("the agent returned the wrong error"))
+		}
+		return nil
+	}}}
 }
 
 type agentError struct {

@@ -2,7 +2,6 @@ package scenario
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"strings"
 	"sync"
@@ -39,7 +38,9 @@ func (s Scenario) subject(agent Agent, clock sweep.Clock, wantedURL *atomic.Bool
 		return sweep.Subject{}, err
 	}
 	if s.Cassette != "" {
-		return sweep.Subject{}, errors.New("scenario: a sweep needs a script, not a cassette")
+		if s.Script, err = scriptFromCassette(s.Cassette); err != nil {
+			return sweep.Subject{}, err
+		}
 	}
 	converse := func(ctx context.Context, mock *mockprovider.Mock, notes *sweep.Notes, clean bool) {
 		env := &Env{model: mock, wantedURL: wantedURL, probe: func(tool sweep.ToolRun) {

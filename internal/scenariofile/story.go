@@ -1,0 +1,150 @@
+package scenariofile
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/understudy/understudy/internal/display"
+	"github.com/understudy/understudy/llm"
+)
+
+// A story is a transcript as one user's turns, which a single loop can retell.
+type story struct {
+	beats []*beat
+	turns [][]*beat // of the beats that are not aside
+}
+
+// A beat is a model call that becomes a rule.
+type beat struct {
+	llm.Step
+	number  int
+	latest  llm.Latest
+	calls   []llm.Call
+	trigger trigger
+	once    bool // its trigger also fits a later beat
+	aside   bool // it belongs to a sub-agent, or to a conversation alongside
+}
+
+type trigger struct{ key, text string }
+
+func tell(t llm.Transcript) (*story, error) {
+	s := &story{beats: beatsOf(t)}
+	if len(s.beats) == 0 {
+		return nil, errors.New("it holds no model call")
+	}
+	s.findTurns()
+	s.chooseTriggers()
+	return s, nil
+}
+
+// beatsOf leaves out failed attempts, unless the run ended in one.
+func beatsOf(t llm.Transcript) []*beat {
+	calls := map[int][]llm.Call{}
+	for _, call := range t.Calls() {
+		calls[call.Step] = append(calls[call.Step], call)
+	}
+	var beats []*beat
+	for i, step := range t.Steps {
+		if !step.IsModelCall() {
+			continue
+		}
+		b := &beat{Step: step, number: i + 1, latest: step.Request.Latest(), calls: calls[i+1]}
+		if n := len(beats); n > 0 && !beats[n-1].Replied() {
+			beats = beats[:n-1]
+		} else if n > 0 && beats[n-1].Response.Stop == llm.StopPause && step.Replied() {
+			// A pause is one provider's way to split a reply.
+			b.latest, b.Response.Message.Parts = beats[n-1].latest, slices.Concat(beats[n-1].Response.Message.Parts, step.Response.Message.Parts)
+			beats = beats[:n-1]
+		}
+		beats = append(beats, b)
+	}
+	return beats
+}
+
+// resultStep returns the step that carried the results of the beat's calls, or 0.
+func (b *beat) resultStep() int {
+	step := 0
+	for _, call := range b.calls {
+		step = max(step, call.ResultStep)
+	}
+	return step
+}
+
+func (s *story) findTurns() {
+	resume, asideResults := 0, map[int]bool{}
+	for _, b := range s.beats {
+		switch {
+		case b.number < resume || asideResults[b.number] || resume > 0 && len(b.latest.Results) == 0:
+			b.aside, asideResults[b.resultStep()] = true, true
+			continue
+		case resume == 0:
+			s.turns = append(s.turns, nil)
+		}
+		s.turns[len(s.turns)-1] = append(s.turns[len(s.turns)-1], b)
+		resume = b.resultStep()
+	}
+}
+
+func (s *story) chooseTriggers() {
+	opens := map[*beat]bool{}
+	for _, turn := range s.turns {
+		opens[turn[0]] = true
+	}
+	laterTools, laterTexts := map[string]bool{}, []string{}
+	for i, b := range slices.Backward(s.beats) {
+		text := b.latest.Text
+		switch results := b.latest.Results; {
+		case len(results) > 0 && results[0].Call.Name != "" && !opens[b]:
+			b.trigger, b.once = trigger{"result", results[0].Call.Name}, laterTools[results[0].Call.Name]
+		case len(results) == 0 && excerpt(text) != "":
+			b.trigger = trigger{"user", excerpt(text)}
+			fits := func(later string) bool { return strings.Contains(later, b.trigger.text) }
+			if slices.ContainsFunc(laterTexts, fits) {
+				b.trigger.text = text
+				b.once = slices.ContainsFunc(laterTexts, fits)
+			}
+		default:
+			b.trigger, b.once = trigger{key: "any"}, i < len(s.beats)-1
+		}
+		if len(b.latest.Results) == 0 {
+			laterTexts = append(laterTexts, text)
+		}
+		if opens[b] && b.trigger.key == "any" {
+			laterTexts = append(laterTexts, b.prompt())
+		}
+		for _, answered := range b.latest.Results {
+			laterTools[answered.Call.Name] = true
+		}
+		for _, call := range b.calls { // the built-in loop answers them all
+			laterTools[call.Name] = true
+			b.once = b.once || b.trigger == trigger{"result", call.Name}
+		}
+	}
+}
+
+// prompt returns what the user said to open a turn with this beat.
+func (b *beat) prompt() string {
+	if strings.TrimSpace(b.latest.Text) != "" {
+		return b.latest.Text
+	}
+	for _, message := range slices.Backward(b.Request.Messages) {
+		if message.Role == llm.RoleUser && strings.TrimSpace(message.Text()) != "" {
+			return message.Text()
+		}
+	}
+	return "(no text)"
+}
+
+// excerpt returns the start of the first line that is not blank.
+func excerpt(text string) string {
+	const most = 80
+	line, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
+	if len(line) > most {
+		line = strings.TrimSuffix(display.Clip(line, most), "…")
+		if end := strings.LastIndexByte(line, ' '); end > most/2 {
+			line = line[:end]
+		}
+	}
+	return strings.TrimSpace(line)
+}
