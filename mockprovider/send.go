@@ -67,6 +67,7 @@ func (m *Mock) send(req *http.Request, c *call, out outcome) (*http.Response, er
 		body.Stall = m.closed
 	}
 	resp := playback.Respond(req, out.status, out.header.Clone(), body, out.streamed)
+	resp.Header.Set("Server", wire.MockServer)
 	if len(body.Pieces) > 1 {
 		record.paced, resp.Body = body, watch(body, out)
 	}

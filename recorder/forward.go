@@ -9,6 +9,7 @@ import (
 
 	"github.com/understudy/understudy/internal/limit"
 	"github.com/understudy/understudy/internal/playback"
+	"github.com/understudy/understudy/internal/wire"
 	"github.com/understudy/understudy/recorder/cassette"
 )
 
@@ -31,6 +32,9 @@ func (r *Recorder) forward(req *http.Request, f *flight, body []byte) (*http.Res
 	if err != nil {
 		f.land(err)
 		return nil, err
+	}
+	if resp.Header.Get("Server") == wire.MockServer {
+		r.heardMock.Store(true)
 	}
 	if resp.Body == nil {
 		resp.Body = http.NoBody

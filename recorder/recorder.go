@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/understudy/understudy/internal/display"
 	"github.com/understudy/understudy/internal/jsondoc"
@@ -38,7 +39,8 @@ type Recorder struct {
 	ownURL    string
 	closed    bool
 
-	reporting sync.Mutex // held while the failure hooks run
+	reporting sync.Mutex  // held while the failure hooks run
+	heardMock atomic.Bool // the upstream was the mock, and the cassette must say so
 
 	closing  sync.Once
 	closeErr error

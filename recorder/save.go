@@ -95,6 +95,9 @@ func (r *Recorder) recordingToSave() *cassette.Cassette {
 	}
 	slices.Sort(hosts)
 	run.Source = strings.Join(hosts, ", ")
+	if r.heardMock.Load() {
+		run.Source = "understudy's mockprovider, not a real model (as " + run.Source + ")"
+	}
 	return run
 }
 

@@ -19,6 +19,10 @@ import (
 // ErrorHeader marks a refusal that comes from understudy itself.
 const ErrorHeader = "X-Understudy-Error"
 
+// MockServer is the Server header of the mock's responses, by which a recorder
+// tells them from a provider's.
+const MockServer = "understudy-mock"
+
 // The values of [ErrorHeader].
 const (
 	ErrorContract  = "contract"  // the provider would refuse the request
