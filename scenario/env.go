@@ -15,11 +15,17 @@ import (
 	"github.com/understudy/understudy/recorder"
 )
 
-// model is what a mock and a recorder have in common.
-type model interface {
+// An Endpoint is an agent's way to the model: a mock, a recorder or an [Env].
+// A function that builds an SDK's client from one serves every kind of test.
+type Endpoint interface {
 	Client() *http.Client
 	URL() string
 	Key(envVar string) string
+}
+
+// model is what a mock and a recorder have in common.
+type model interface {
+	Endpoint
 	Transcript() llm.Transcript
 	Close() error
 }
