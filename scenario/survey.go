@@ -3,7 +3,6 @@ package scenario
 import (
 	"context"
 	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -92,8 +91,7 @@ func (c *sweepConfig) tryAll(ctx context.Context, plan *sweep.Plan, try func(swe
 	_ = group.Wait() // no case returns an error
 	report := SweepReport{Cases: slices.DeleteFunc(cases, func(c SweepCase) bool { return c.Name == "" })}
 	for _, known := range c.known {
-		seen := slices.ContainsFunc(report.Cases, func(c SweepCase) bool { return c.Known && strings.Contains(c.Cause, known) })
-		if !seen && len(report.Cases) == len(plan.Cases) {
+		if !slices.ContainsFunc(report.Cases, known.covers) && len(report.Cases) == len(plan.Cases) {
 			report.mended = append(report.mended, known)
 		}
 	}
@@ -101,9 +99,10 @@ func (c *sweepConfig) tryAll(ctx context.Context, plan *sweep.Plan, try func(swe
 }
 
 func (c *sweepConfig) describe(v sweep.Verdict) SweepCase {
-	known := v.Cause != "" && slices.ContainsFunc(c.known, func(cause string) bool { return strings.Contains(string(v.Cause), cause) })
-	return SweepCase{
+	tried := SweepCase{
 		Name: v.Case.Name(), Fault: v.Case.Kind(), Cause: string(v.Cause), Detail: v.Detail,
-		Trajectory: v.Trajectory, Known: known, Missed: v.Missed,
+		Trajectory: v.Trajectory, Missed: v.Missed,
 	}
+	tried.Known = slices.ContainsFunc(c.known, func(known knownFailure) bool { return known.covers(tried) })
+	return tried
 }

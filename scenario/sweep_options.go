@@ -18,7 +18,7 @@ type sweepConfig struct {
 	timeout  time.Duration
 	parallel int
 	progress func(done, total int)
-	known    []string
+	known    []knownFailure
 }
 
 func newSweepConfig(opts []SweepOption) *sweepConfig {
@@ -85,9 +85,18 @@ func WithProgress(report func(done, total int)) SweepOption {
 }
 
 // WithKnownFailure accepts the cases that fail for a cause containing this text,
-// such as "wrong answer". The sweep fails if none does, so a mended fault is noticed.
-func WithKnownFailure(cause string) SweepOption {
-	return func(c *sweepConfig) { c.known = append(c.known, cause) }
+// such as "wrong answer". If faults are named, as for [WithFaults], it accepts
+// only their cases. The sweep fails unless each of them still fails that way, so
+// a mended fault is noticed.
+func WithKnownFailure(cause string, faults ...string) SweepOption {
+	return func(c *sweepConfig) {
+		if len(faults) == 0 {
+			c.known = append(c.known, knownFailure{cause: cause})
+		}
+		for _, fault := range faults {
+			c.known = append(c.known, knownFailure{cause, fault})
+		}
+	}
 }
 
 // answerCheck returns the checks on the answer of a turn as one, or nil.

@@ -13,7 +13,7 @@ import (
 type SweepReport struct {
 	Cases []SweepCase // earliest call and earliest event first
 
-	mended []string                 // known failures that did not happen
+	mended []knownFailure           // known failures that did not happen
 	repeat func(name string) string // the command that runs one case alone; may be nil
 }
 
@@ -68,8 +68,8 @@ func (r SweepReport) String() string {
 	for _, cause := range causes {
 		text.WriteString("\n\n" + r.group(groups[cause]))
 	}
-	for _, cause := range r.mended {
-		fmt.Fprintf(&text, "\n\nno case failed with the known failure %s; if it is mended, remove the option", display.Quote(cause))
+	for _, known := range r.mended {
+		fmt.Fprintf(&text, "\n\nno case failed with the known failure %s; if it is mended, remove the option", known)
 	}
 	return text.String()
 }

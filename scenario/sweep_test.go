@@ -140,6 +140,18 @@ func TestASweepThatCouldNotFailIsRefused(t *testing.T) {
 	assert.ErrorContains(t, report.Err(), `no case failed with the known failure "panicked"`)
 }
 
+func TestAKnownFailureCoversOnlyItsFaults(t *testing.T) {
+	agent := onFailure(func(context.Context, *scenario.Env, string) (string, error) { return "Fine.", nil })
+	survey := func(known ...string) error {
+		report, err := orders.Survey(t.Context(), agent, scenario.WithFaults("quota", "bad_key"), scenario.WithKnownFailure("wrong answer", known...))
+		require.NoError(t, err)
+		return report.Err()
+	}
+	assert.NoError(t, survey("quota", "bad_key"))
+	assert.ErrorContains(t, survey("quota"), "faults: bad_key\n")
+	assert.ErrorContains(t, survey("quota", "bad_key", "cut"), `the known failure "wrong answer" under the fault "cut"`)
+}
+
 func TestInvariantsSeeEachFaultedRun(t *testing.T) {
 	report, err := orders.Survey(t.Context(), streamingAgent, scenario.WithFaults("quota"), scenario.WithInvariant(func(r scenario.Result) error {
 		if r.Err != nil && len(r.Transcript.Calls()) == 1 {
