@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/understudy/understudy/internal/display"
+	"github.com/understudy/understudy/internal/wire"
 	"github.com/understudy/understudy/llm"
 )
 
@@ -17,11 +18,11 @@ type contract struct {
 
 // check returns the provider's refusal of the call, or nil. The failure is nil
 // if the test expects that refusal.
-func (c *contract) check(call *call) (*llm.Error, *Failure) {
+func (c *contract) check(call *call, rules []wire.Rule) (*llm.Error, *Failure) {
 	if c.config.lenient {
 		return nil, nil
 	}
-	for _, rule := range call.dialect.Rules() {
+	for _, rule := range rules {
 		if slices.Contains(c.config.rulesOff, rule.ID) {
 			continue
 		}

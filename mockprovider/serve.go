@@ -22,7 +22,7 @@ var bodyBuffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
 type call struct {
 	number  int // among all requests, from 1
 	wire    *wire.Request
-	dialect wire.Dialect // nil unless it is a model call
+	dialect wire.Dialect // nil if no dialect knows the call
 	request llm.Request
 }
 
@@ -84,11 +84,8 @@ func (m *Mock) answer(c *call, unreadable *llm.Error) (out outcome) {
 	if unreadable != nil {
 		return m.refuseUnreadable(c, *unreadable)
 	}
-	if refusal, failure := m.contract.check(c); refusal != nil {
-		if failure != nil {
-			m.failures.add(failure)
-		}
-		return m.disown(c, wire.ErrorContract, *refusal)
+	if out, refused := m.refuseBreach(c, c.dialect.Rules()); refused {
+		return out
 	}
 	c.request = m.flagErrors(c.dialect.DecodeRequest(c.wire))
 	chosen, failure := m.stage.choose(c)
@@ -98,22 +95,31 @@ func (m *Mock) answer(c *call, unreadable *llm.Error) (out outcome) {
 	return m.play(c, chosen)
 }
 
-func (m *Mock) answerSide(c *call, unreadable *llm.Error) outcome {
-	if unreadable != nil && unreadable.Status == http.StatusRequestEntityTooLarge {
-		return m.refuseUnreadable(c, *unreadable)
+// refuseBreach returns the provider's refusal if the call breaks one of the rules.
+func (m *Mock) refuseBreach(c *call, rules []wire.Rule) (out outcome, refused bool) {
+	refusal, failure := m.contract.check(c, rules)
+	if refusal == nil {
+		return outcome{}, false
 	}
-	if reply, ok := m.dialects.Side(c.wire); ok {
-		return whole(reply)
+	if failure != nil {
+		m.failures.add(failure)
 	}
-	failure := failuref(FailureUnmatched, "request %d, %s %s, is no call that a model provider answers\n  Give tools that make HTTP calls a client of their own, or use a recorder.",
-		c.number, display.Line(c.wire.Method, 20), display.Line(c.wire.URL.Host+c.wire.URL.Path, 300))
-	m.failures.add(failure)
-	return m.disown(c, wire.ErrorUnmatched, llm.Error{Kind: llm.KindInvalidRequest, Status: http.StatusNotFound, Message: failure.Error()})
+	return m.disown(c, wire.ErrorContract, *refusal), true
 }
 
 func (m *Mock) refuseUnreadable(c *call, refusal llm.Error) outcome {
-	m.failures.add(failuref(FailureContract, "request %d would be refused by the real provider: %s", c.number, display.Line(refusal.Message, 400)))
+	m.failures.add(c.refused(refusal))
 	return m.disown(c, wire.ErrorContract, refusal)
+}
+
+// refused returns the failure for a refusal that no named rule stands behind.
+func (c *call) refused(refusal llm.Error) *Failure {
+	return failuref(FailureContract, "request %d, %s, would be refused by the real provider: %s", c.number, c, display.Line(refusal.Message, 400))
+}
+
+// String leaves out the query, which may hold a key.
+func (c *call) String() string {
+	return display.Line(c.wire.Method, 20) + " " + display.Line(c.wire.URL.Host+c.wire.URL.Path, 300)
 }
 
 func (m *Mock) refuseRunaway(c *call) outcome {

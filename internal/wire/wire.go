@@ -77,6 +77,12 @@ type Stateful interface {
 	Remember(*Request, llm.Response)
 }
 
+// SideRuled is a dialect whose provider checks some side calls as it does model calls.
+type SideRuled interface {
+	// SideRules returns the rules that hold for r, which Side answers.
+	SideRules(r *Request) []Rule
+}
+
 // A Request is an HTTP request as a provider receives it. One goroutine uses it.
 type Request struct {
 	Method string

@@ -31,7 +31,7 @@ type modelPage struct {
 }
 
 func (d dialect) Side(r *wire.Request) (wire.Reply, bool) {
-	if r.Method == http.MethodPost && (hasPath(r, "/messages/count_tokens") || endpointOf(r) == endpoint{host: onVertex, model: vertexCounter}) {
+	if countsTokens(r) {
 		return d.countTokens(r), true
 	}
 	ours := r.Header.Get(versionHeader) != "" || r.URL.Hostname() == "api.anthropic.com"
@@ -45,6 +45,23 @@ func (d dialect) Side(r *wire.Request) (wire.Reply, bool) {
 		return answer(jsonx.MustMarshal(describeModel(id))), true
 	}
 	return wire.Reply{}, false
+}
+
+func countsTokens(r *wire.Request) bool {
+	return r.Method == http.MethodPost && (hasPath(r, "/messages/count_tokens") || endpointOf(r) == endpoint{host: onVertex, model: vertexCounter})
+}
+
+// generationRules are about the reply to come, so a token count is not held to them.
+var generationRules = []string{
+	"anthropic/max-tokens-missing", "anthropic/removed-in-version", "anthropic/thinking-with-forced-tool",
+	"anthropic/output-schema-open-object", "anthropic/prefill-unsupported",
+}
+
+func (dialect) SideRules(r *wire.Request) []wire.Rule {
+	if !countsTokens(r) {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(rules), func(rule wire.Rule) bool { return slices.Contains(generationRules, rule.ID) })
 }
 
 func answer(body string) wire.Reply {

@@ -51,7 +51,7 @@ func (s Set) Detect(r *wire.Request) wire.Dialect {
 	for _, d := range s {
 		if d.Recognises(r) {
 			// A token count has the body of a model call.
-			if _, isSide := s.Side(r); isSide {
+			if owner, _ := s.Side(r); owner != nil {
 				return nil
 			}
 			return d
@@ -60,12 +60,13 @@ func (s Set) Detect(r *wire.Request) wire.Dialect {
 	return nil
 }
 
-// Side answers a call beside the conversation, such as a model list.
-func (s Set) Side(r *wire.Request) (wire.Reply, bool) {
+// Side answers a call beside the conversation, such as a model list. The dialect
+// is the one that answered, or nil if none knows the call.
+func (s Set) Side(r *wire.Request) (wire.Dialect, wire.Reply) {
 	for _, d := range s {
 		if reply, ok := d.Side(r); ok {
-			return reply, true
+			return d, reply
 		}
 	}
-	return wire.Reply{}, false
+	return nil, wire.Reply{}
 }

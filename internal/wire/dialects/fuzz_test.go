@@ -47,7 +47,7 @@ func checkAnyRequest(t *testing.T, path, body string) {
 	for _, method := range []string{http.MethodGet, http.MethodPost} {
 		r := &wire.Request{Method: method, URL: &url.URL{Path: path}, Body: doc, Own: true}
 		set.Detect(r)
-		if reply, ok := set.Side(r); ok {
+		if owner, reply := set.Side(r); owner != nil {
 			requireWellFormed(t, reply)
 		}
 	}
