@@ -13,6 +13,9 @@ type Request struct {
 	// ThinkingBudget asks for reasoning of about this many tokens. With 0 the
 	// provider decides.
 	ThinkingBudget int
+	// UnlistedTools is set on a request read from the wire if the model has more
+	// tools than Tools shows: in a cache, a stored prompt or a toolset.
+	UnlistedTools bool
 }
 
 // A Tool is a function that a request offers to the model.

@@ -45,7 +45,7 @@ func (s Script) matches(req llm.Request, latest latestMessage) []match {
 // resolve returns the reply with its references filled in.
 func (r reply) resolve(from scope) (resp llm.Response, err error) {
 	if r.compute != nil {
-		resp, err = r.compute(from.request)
+		resp, err = computed(r.compute, from.request)
 	}
 	for _, part := range r.parts {
 		filled, err := part.template.fill(from)

@@ -24,15 +24,13 @@ func (m *Mock) play(c *call, chosen cue) outcome {
 	if err != nil {
 		return impossible(err, "")
 	}
+	point := Point{Request: c.request, Reply: resp, call: c, pacing: *cmp.Or(rule.pacing, &m.config.pacing)}
 	if !rule.wrong && chosen.debt == nil && len(rule.replies) > 0 {
-		if err := m.possible(c.request, resp); err != nil {
+		if err := m.possible(point); err != nil {
 			return impossible(err, "\n  No real model would send that. To send it anyway, mark the rule WrongOnPurpose.")
 		}
 	}
-	point := Point{
-		Number: int(m.modelCalls.Add(1)), Request: c.request, Reply: resp,
-		call: c, pacing: *cmp.Or(rule.pacing, &m.config.pacing),
-	}
+	point.Number = int(m.modelCalls.Add(1))
 	fault := chosen.fault
 	if fault == nil && m.config.chooseFault != nil {
 		if extra, ok := m.config.chooseFault(point); ok {

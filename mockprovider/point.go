@@ -57,7 +57,7 @@ func (p Point) Fits(fault Fault) bool {
 		return err == nil
 	}
 	seen, failure := p.read(out)
-	if failure != nil || seen.Stop != llm.StopEnd && seen.Stop != llm.StopToolCalls {
+	if failure != nil || !finished(seen.Stop) {
 		return true
 	}
 	if len(seen.Message.Parts) == 0 {

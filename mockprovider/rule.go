@@ -108,10 +108,18 @@ func (r Rule) Compute(f func(llm.Request) (llm.Response, error)) Rule {
 
 // Usage sets the reply's token counts, which are otherwise estimated from its size.
 func (r Rule) Usage(usage llm.Usage) Rule {
+	cached := usage.CachedTokens + usage.CacheWriteTokens
+	switch {
+	case min(usage.InputTokens, usage.OutputTokens, usage.CachedTokens, usage.CacheWriteTokens, usage.ReasoningTokens) < 0:
+		return r.mistake("its usage has a negative count")
+	case cached > usage.InputTokens || usage.ReasoningTokens > usage.OutputTokens:
+		return r.mistake("its usage must include the cached tokens in InputTokens, and the reasoning tokens in OutputTokens")
+	}
 	return r.editReply(func(last *reply) { last.usage = &usage })
 }
 
-// Stop sets the reply's stop reason, which otherwise follows from its parts.
+// Stop sets the reply's stop reason, which otherwise follows from its parts. A
+// reason that the request's dialect cannot show fails the test.
 func (r Rule) Stop(reason llm.StopReason) Rule {
 	return r.editReply(func(last *reply) { last.stop = reason })
 }

@@ -33,7 +33,7 @@ func decodePart(content gjson.Result) llm.Part {
 		if caller := content.Get("caller"); caller.IsObject() && caller.Get("type").Str != "direct" {
 			call.Native = native(`{"caller":` + caller.Raw + `}`)
 		}
-		return call
+		return inToolset(call, content.Get("toolset_name").Str)
 	case "tool_result":
 		return decodeResult(content)
 	}
@@ -41,6 +41,14 @@ func decodePart(content gjson.Result) llm.Part {
 		return media
 	}
 	return llm.Opaque{Kind: kind, Native: native(content.Raw)}
+}
+
+// inToolset marks a call as one to a member of that family, if there is one.
+func inToolset(call llm.ToolCall, family string) llm.ToolCall {
+	if family != "" {
+		call.Native = native(string(wire.SetMember(call.Native.For(llm.Anthropic), "toolset_name", llm.JSON(jsonx.Quote(family)))))
+	}
+	return call
 }
 
 func citing(citations string) llm.Native { return native(`{"citations":` + citations + `}`) }

@@ -27,7 +27,7 @@ func thinkingBlock(thinking llm.Thinking) string {
 
 func callBlock(call llm.ToolCall) string {
 	return `{"type":"tool_use","id":` + jsonx.Quote(call.ID) + `,"name":` + jsonx.Quote(call.Name) +
-		`,"input":` + string(wire.ObjectArguments(call.Arguments)) + keptMember(call.Native, "caller") + `}`
+		`,"input":` + string(wire.ObjectArguments(call.Arguments)) + keptMember(call.Native, "caller") + keptMember(call.Native, "toolset_name") + `}`
 }
 
 // keptMember returns a member that the decoder set aside, after a comma.

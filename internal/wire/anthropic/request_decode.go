@@ -38,7 +38,8 @@ type message struct {
 	value      llm.Message
 	role       string
 	blocks     []block
-	hasContent bool // content is a string or a list
+	added      []*tool // offered from this message on
+	hasContent bool    // content is a string or a list
 	cacheMarks int
 }
 
@@ -55,8 +56,10 @@ type block struct {
 
 type tool struct {
 	value      llm.Tool
+	kind       string
 	custom     bool
-	combinator bool // the schema's root has oneOf, allOf or anyOf
+	toolset    string // the family, if it stands for tools that the agent runs and the request does not list
+	combinator bool   // the schema's root has oneOf, allOf or anyOf
 	cacheMarks int
 }
 
@@ -95,6 +98,9 @@ func decodeMessage(raw string) *message {
 			part := decodePart(item)
 			m.value.Parts, m.blocks = append(m.value.Parts, part), append(m.blocks, describe(item, part))
 			m.cacheMarks += cacheMarks(item)
+			if m.blocks[len(m.blocks)-1].kind == "tool_addition" && item.Get("tool.definition").IsObject() {
+				m.added = append(m.added, decodeTool(item.Get("tool.definition").Raw))
+			}
 		}
 	}
 	switch m.role {
@@ -132,6 +138,7 @@ func decodeTool(raw string) *tool {
 	kind, schema := value.Get("type").Str, value.Get("input_schema")
 	t := &tool{
 		value:      llm.Tool{Name: value.Get("name").Str, Description: value.Get("description").Str},
+		kind:       kind,
 		custom:     kind == "" || kind == "custom",
 		combinator: schema.Get("oneOf").Exists() || schema.Get("allOf").Exists() || schema.Get("anyOf").Exists(),
 		cacheMarks: cacheMarks(value),
@@ -140,7 +147,19 @@ func decodeTool(raw string) *tool {
 		t.value.Schema = llm.JSON(schema.Raw)
 	}
 	t.value.Server = !t.custom && !slices.ContainsFunc(clientTools, func(prefix string) bool { return strings.HasPrefix(kind, prefix) })
+	if family, _, ok := strings.Cut(kind, "_toolset"); ok && !t.value.Server {
+		t.toolset = family
+	}
 	return t
+}
+
+// offered returns the declared tools, and those that messages add.
+func (r *request) offered() []*tool {
+	tools := slices.Clip(r.tools)
+	for _, m := range r.messages {
+		tools = append(tools, m.added...)
+	}
+	return tools
 }
 
 func (dialect) DecodeRequest(r *wire.Request) llm.Request {
@@ -162,9 +181,14 @@ func (dialect) DecodeRequest(r *wire.Request) llm.Request {
 		req.Messages[i] = m.value
 	}
 	req.Tools = slices.Grow(req.Tools, len(read.tools))
-	for _, t := range read.tools {
-		if t.value.Name != "" { // a toolset has none
+	for _, t := range read.offered() {
+		switch {
+		case t.value.Name != "":
 			req.Tools = append(req.Tools, t.value)
+		case t.toolset != "":
+			req.UnlistedTools = true
+		case t.value.Server:
+			req.Tools = append(req.Tools, llm.Tool{Name: t.kind, Server: true})
 		}
 	}
 	if temperature := r.Body.Get("temperature"); temperature.Type == gjson.Number {

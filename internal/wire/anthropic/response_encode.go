@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"net/http"
+	"slices"
 
 	"github.com/understudy/understudy/internal/jsonx"
 	"github.com/understudy/understudy/internal/wire"
@@ -17,6 +18,7 @@ func (d dialect) EncodeResponse(r *wire.Request, resp llm.Response, style wire.S
 	resp.ID = cmp.Or(resp.ID, newID("msg_"+string(at), 0, style))
 	stop := stopMembers(resp)
 	resp.Message.Parts = wire.SignedParts(resp.Message, llm.Anthropic, func(i int) string { return newID("toolu_"+string(at), i, style) })
+	wire.Parsed(r, parse).nameToolsets(resp.Message.Parts)
 	var frames []wire.Frame
 	if framing == wire.Whole {
 		blocks := make([]string, len(resp.Message.Parts))
@@ -33,6 +35,22 @@ func (d dialect) EncodeResponse(r *wire.Request, resp llm.Response, style wire.S
 	reply := wire.NewReply(http.StatusOK, framing, frames...)
 	reply.Header.Set("Request-Id", newID("req_"+string(at), 0, style))
 	return reply
+}
+
+// nameToolsets gives each call to an unlisted tool the family of the request's
+// first toolset, unless it has one. SDKs tell the members of toolsets apart by it.
+func (r *request) nameToolsets(parts []llm.Part) {
+	tools := r.offered()
+	set := slices.IndexFunc(tools, func(t *tool) bool { return t.toolset != "" })
+	if set < 0 {
+		return
+	}
+	for i, part := range parts {
+		call, ok := part.(llm.ToolCall)
+		if ok && keptMember(call.Native, "toolset_name") == "" && !slices.ContainsFunc(tools, func(t *tool) bool { return t.value.Name == call.Name }) {
+			parts[i] = inToolset(call, tools[set].toolset)
+		}
+	}
 }
 
 func newID(prefix string, index int, style wire.Style) string {

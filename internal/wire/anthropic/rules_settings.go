@@ -118,7 +118,7 @@ func checkChoice(r *request) *wire.Breach {
 	}
 	// The tools of an MCP server or of a nameless toolset are not in the request.
 	name := choice.Get("name").Str
-	if slices.ContainsFunc(r.tools, func(t *tool) bool { return t.value.Name == name || t.value.Name == "" }) {
+	if slices.ContainsFunc(r.offered(), func(t *tool) bool { return t.value.Name == name || t.value.Name == "" }) {
 		return nil
 	}
 	return wire.Refuse("tool_choice.name", "Tool '"+name+"' not found in provided tools")

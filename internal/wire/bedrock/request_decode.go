@@ -44,6 +44,9 @@ func parse(r *wire.Request) *request {
 	return &request{r.Body, cmp.Or(model, r.Body.Get("modelId").Str), jsondoc.MemoAll(r.Body.Items("messages"), decodeMessage)}
 }
 
+// storedPrompt reports whether the model is a prompt that brings its own messages and tools.
+func (r *request) storedPrompt() bool { return strings.Contains(r.model, ":prompt/") }
+
 func decodeMessage(raw string) *message {
 	m := &message{role: llm.Role(gjson.Get(raw, "role").Str)}
 	content := gjson.Get(raw, "content")
@@ -118,6 +121,7 @@ func decodeToolConfig(raw string) toolConfig {
 func (dialect) DecodeRequest(r *wire.Request) llm.Request {
 	read, inference := wire.Parsed(r, parse), r.Body.Get("inferenceConfig")
 	req := llm.Request{Model: read.model, Messages: make([]llm.Message, len(read.messages)), MaxTokens: int(inference.Get("maxTokens").Int())}
+	req.UnlistedTools = read.storedPrompt()
 	flagged := takesStatus(read.model)
 	for i, m := range read.messages {
 		req.Messages[i] = m.value

@@ -76,7 +76,7 @@ func refuseFlaw(f flaw, wording string) check {
 }
 
 func checkRequired(r *request) *wire.Breach {
-	if len(r.messages) == 0 && !strings.Contains(r.model, ":prompt/") { // a stored prompt brings its own
+	if len(r.messages) == 0 && !r.storedPrompt() {
 		return wire.Refuse("messages", "A conversation must start with a user message. Try again with a conversation that starts with a user message.")
 	}
 	for i, m := range r.messages {
@@ -88,7 +88,7 @@ func checkRequired(r *request) *wire.Breach {
 }
 
 func checkToolConfig(r *request) *wire.Breach {
-	if r.body.Has("toolConfig") || strings.Contains(r.model, ":prompt/") {
+	if r.body.Has("toolConfig") || r.storedPrompt() {
 		return nil
 	}
 	if slices.ContainsFunc(r.messages, func(m *message) bool { return len(m.calls)+len(m.results) > 0 }) {

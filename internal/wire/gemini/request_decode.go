@@ -131,6 +131,7 @@ func (dialect) DecodeRequest(r *wire.Request) llm.Request {
 		Messages:   make([]llm.Message, len(parsed.contents)),
 		ToolChoice: decodeToolChoice(r.Body.Get("toolConfig", "tool_config")),
 	}
+	req.UnlistedTools = parsed.cached
 	if m, _ := r.Body.Member("systemInstruction", "system_instruction"); m.Value != nil {
 		req.System = string(jsondoc.Memo(m.Value, decodeSystem))
 	}

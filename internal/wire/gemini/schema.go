@@ -21,11 +21,23 @@ const schemaDepth = 32
 func decodeSchema(full, own gjson.Result) llm.JSON {
 	switch {
 	case full.Exists():
-		return llm.JSON(full.Raw)
+		return lowerTypes(full.Raw)
 	case own.IsObject():
 		return llm.JSON(standardSchema(own, 0))
 	}
 	return ""
+}
+
+// lowerTypes respells type names, which Gemini takes in either case.
+func lowerTypes(schema string) llm.JSON {
+	text := []byte(schema)
+	for _, inner := range wire.Subschemas(gjson.Parse(schema)) {
+		kind := inner.Get("type")
+		if lower := strings.ToLower(kind.Raw); len(lower) == len(kind.Raw) {
+			copy(text[kind.Index:], lower)
+		}
+	}
+	return llm.JSON(text)
 }
 
 // standardSchema turns Gemini's subset of OpenAPI into JSON Schema.

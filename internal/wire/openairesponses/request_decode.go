@@ -108,6 +108,7 @@ func (d dialect) DecodeRequest(r *wire.Request) llm.Request {
 		ToolChoice:     readChoice(r.Body.Get("tool_choice")),
 		MaxTokens:      int(r.Body.Get("max_output_tokens").Int()),
 		ThinkingBudget: openai.Budget(r.Body.Get("reasoning").Get("effort").Str),
+		UnlistedTools:  r.Body.Has("prompt") && !r.Body.Has("tools"),
 	}
 	wire.LiftSystem(&req)
 	req.ToolChoice.OneCall = r.Body.Get("parallel_tool_calls").Type == gjson.False
