@@ -33,7 +33,7 @@ func (r *Recorder) end(objection string) error {
 		defer r.release()
 		r.stop()
 		r.mu.Lock()
-		failures := slices.Clone(r.failures)
+		failures, dropped := slices.Clone(r.failures), r.dropped
 		r.mu.Unlock()
 		switch {
 		case r.player != nil && !r.allowUnused:
@@ -44,7 +44,7 @@ func (r *Recorder) end(objection string) error {
 			}
 			failures = append(failures, r.save(objection))
 		}
-		r.closeErr = errors.Join(abridge(failures)...)
+		r.closeErr = errors.Join(abridge(failures, dropped)...)
 	})
 	return r.closeErr
 }
@@ -98,12 +98,12 @@ func isRunning(function string) bool {
 }
 
 // abridge drops nil errors, and counts those that nobody would read.
-func abridge(failures []error) []error {
+func abridge(failures []error, dropped int) []error {
 	const most = 10
 	failures = slices.DeleteFunc(failures, func(err error) bool { return err == nil })
 	if len(failures) <= most {
 		return failures
 	}
 	last := failures[len(failures)-1]
-	return append(failures[:most-2], fmt.Errorf("… and %d more", len(failures)-most+1), last)
+	return append(failures[:most-2], fmt.Errorf("… and %d more", len(failures)+dropped-most+1), last)
 }

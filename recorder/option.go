@@ -24,6 +24,7 @@ type config struct {
 	upstream    *url.URL
 	keepErrors  bool
 	allowUnused bool
+	kept        int    // exchanges in a replay's transcript; 0 for all
 	command     string // that records the cassette
 	passThrough []func(*http.Request) bool
 	excluded    []func(*http.Request) bool
@@ -91,6 +92,10 @@ func WithErrorsRecorded() Option { return func(c *config) { c.keepErrors = true 
 
 // WithUnusedAllowed lets a replay leave exchanges unused.
 func WithUnusedAllowed() Option { return func(c *config) { c.allowUnused = true } }
+
+// WithTranscriptLimit keeps only the last n exchanges of a replay, for one that
+// runs for long. A recording always keeps all.
+func WithTranscriptLimit(n int) Option { return func(c *config) { c.kept = n } }
 
 // WithRecordCommand sets the command that messages give for recording the
 // cassette again. The default under [New] is the go test command for that test.

@@ -3,7 +3,9 @@ package recorder
 import (
 	"net/http"
 	"net/url"
+	"regexp"
 	"strings"
+	"sync"
 )
 
 // hopHeaders belong to one connection, and are not passed on to the next.
@@ -44,10 +46,23 @@ func (r *Recorder) upstreamURL(asked *url.URL) *url.URL {
 	to.Scheme, to.Host = r.upstream.Scheme, r.upstream.Host
 	// The SDK's base URL may repeat the upstream's path, or leave it out.
 	if base := strings.TrimSuffix(r.upstream.Path, "/"); !strings.HasPrefix(asked.Path, base+"/") {
-		to.Path, to.RawPath = base+asked.Path, strings.TrimSuffix(r.upstream.EscapedPath(), "/")+asked.EscapedPath()
+		path, escaped := asked.Path, asked.EscapedPath()
+		if strings.HasPrefix(escaped, sdkVersion+"/") && hasVersion(base) {
+			path, escaped = path[len(sdkVersion):], escaped[len(sdkVersion):]
+		}
+		to.Path, to.RawPath = base+path, strings.TrimSuffix(r.upstream.EscapedPath(), "/")+escaped
 	}
 	return to
 }
+
+// sdkVersion is what OpenAI's SDKs expect a base URL to end in.
+const sdkVersion = "/v1"
+
+// hasVersion reports whether a base path holds an API version of its own, as
+// "/api/v1" and "/v1beta/openai" do, which takes the place of sdkVersion.
+func hasVersion(base string) bool { return versioned().MatchString(base) }
+
+var versioned = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`/v\d+$|/v\d\w*(/.*)?/openai$`) })
 
 // standsFor reports whether the recorder's URL can serve u. In replay it serves
 // whatever was recorded.

@@ -34,7 +34,9 @@ type Recorder struct {
 
 	mu        sync.Mutex
 	exchanges []*exchange
+	requests  int // with those that the transcript no longer holds
 	failures  []error
+	dropped   int   // failures past keptFailures
 	unusable  error // why no request can be served
 	ownURL    string
 	closed    bool
@@ -177,9 +179,16 @@ func (r *Recorder) recording() *cassette.Cassette {
 	return run
 }
 
+// keptFailures bounds the memory of a replay that is sent wrong requests for days.
+const keptFailures = 100
+
 func (r *Recorder) fail(err error) {
 	r.mu.Lock()
-	r.failures = append(r.failures, err)
+	if len(r.failures) < keptFailures {
+		r.failures = append(r.failures, err)
+	} else {
+		r.dropped++
+	}
 	r.mu.Unlock()
 	r.reporting.Lock()
 	defer r.reporting.Unlock()

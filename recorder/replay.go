@@ -3,7 +3,9 @@ package recorder
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"net/http"
+	"strings"
 	"sync"
 	"time"
 
@@ -46,6 +48,11 @@ func (p *player) pathsByEnding() map[string]string {
 			if known, ok := paths[path[i:]]; path[i] == '/' && (!ok || len(path) < len(known)) {
 				paths[path[i:]] = path
 			}
+		}
+	}
+	for tail, path := range maps.Clone(paths) {
+		if _, taken := paths[sdkVersion+tail]; !taken && (path == tail || hasVersion(strings.TrimSuffix(path, tail))) {
+			paths[sdkVersion+tail] = path
 		}
 	}
 	return paths

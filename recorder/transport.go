@@ -74,8 +74,12 @@ func (r *Recorder) serve(req *http.Request, routed bool) (*http.Response, error)
 	r.mu.Lock()
 	closed, unusable := r.closed, r.unusable
 	if !closed {
-		r.exchanges = append(r.exchanges, e)
-		e.number = len(r.exchanges)
+		if r.mode == Replay && r.kept > 0 && len(r.exchanges) == r.kept {
+			r.exchanges[0] = nil
+			r.exchanges = r.exchanges[1:]
+		}
+		r.requests++
+		r.exchanges, e.number = append(r.exchanges, e), r.requests
 	}
 	f := e.flight
 	r.mu.Unlock()
