@@ -13,6 +13,7 @@ const (
 	Body         = 64 << 20  // one request or response body, decompressed
 	Cassette     = 512 << 20 // one cassette file, decompressed
 	ScenarioFile = 16 << 20  // one scenario file
+	Answer       = 16 << 20  // what a program under test writes to standard output in one turn
 	Stored       = 256 << 20 // the responses that one mock keeps for later requests; it forgets the oldest
 )
 

@@ -45,7 +45,7 @@ func (p *Plan) judge(run Run) (Cause, string) {
 		return Hung, "it neither answered nor failed, although the provider was not stalling"
 	}
 	if run.Deaf {
-		return Deaf, "it did not return once its context was cancelled; pass the context on to every request and wait"
+		return Deaf, "it did not end once it was cancelled; a function must pass its context on to every request and wait, and a command must exit on SIGTERM"
 	}
 	if refusal := firstOf(run.Failures, mockprovider.FailureContract); refusal != nil {
 		return Cause(strings.TrimSuffix(string(Refused)+": "+refusal.Rule, ": ")), refusal.Message
