@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/signal"
 	"runtime/pprof"
 	"strings"
 	"sync"
@@ -21,12 +22,20 @@ var errStuck = errors.New("virtual time stood still")
 // leftover goroutines come to rest.
 const leftoverWait = 50 * time.Millisecond
 
+// startSignals starts the runtime's signal handling outside any bubble. If an
+// agent were the first to ask for signals, as Genkit does, the process would crash.
+var startSignals = sync.OnceFunc(func() {
+	_, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	stop()
+})
+
 // inVirtualTime plays each trial in a synctest bubble, with a real-time watchdog.
 func inVirtualTime(t *testing.T, play sweep.Player, timeout time.Duration) sweep.Player {
 	type played struct {
 		run sweep.Run
 		err error
 	}
+	startSignals()
 	return func(_ context.Context, trial sweep.Trial) (sweep.Run, error) {
 		result, exited := make(chan played, 2), make(chan struct{})
 		go func() {
