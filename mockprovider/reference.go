@@ -184,7 +184,7 @@ func (s scope) read(ref reference) (gjson.Result, error) {
 	case ref.path == "":
 		return gjson.Parse(strings.TrimSpace(source)), nil
 	case !isJSON:
-		return gjson.Result{}, fmt.Errorf("%s is not JSON: %s", what, display.Quote(source))
+		return gjson.Result{}, fmt.Errorf("%s is not JSON: %s; ${%s} reads it whole", what, display.Quote(source), ref.root)
 	}
 	value := gjson.Get(source, ref.path)
 	if !value.Exists() {
