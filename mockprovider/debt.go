@@ -26,7 +26,16 @@ type debt struct {
 	// repeated is set once the same request has come again. That may have been the
 	// retry, or another conversation that has been the same so far, so the debt stays.
 	repeated bool
+	// served is set once the rule has answered another request, which may have
+	// been the retry in other words.
+	served bool
+	// overflowed is set if the fault told the agent to send less.
+	overflowed bool
 }
+
+// abandoned reports whether a chosen fault kept the reply, and nothing that
+// could be a retry has come since.
+func (d *debt) abandoned() bool { return d.chosen && !d.repeated && !d.served }
 
 // A splitBatch holds the results that came back before a spoiled call was made
 // again, so that triggers still see the whole batch.
@@ -45,7 +54,7 @@ func (s *stage) settle() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, d := range s.debts {
-		if d.chosen && !d.repeated {
+		if d.abandoned() {
 			s.progress[d.rule].completed++
 		}
 	}
@@ -55,20 +64,22 @@ func (s *stage) settle() {
 // payDebt returns a cue if req follows up on an interrupted reply.
 func (s *stage) payDebt(req llm.Request, matches []match) (cue, bool) {
 	var d *debt
+	var added []llm.Message
 	for _, candidate := range s.debts {
 		if repeats(req, candidate.request) {
 			candidate.repeated = true // the same rule answers it
-		} else if candidate.followedBy(req) {
-			d = candidate // the newest has sent the most
+		} else if messages, ok := candidate.followUp(req); ok {
+			d, added = candidate, messages // the newest has sent the most
 		}
 	}
 	if d == nil {
 		return s.repeatPaid(req)
 	}
 	s.debts = slices.DeleteFunc(s.debts, func(other *debt) bool { return other == d })
-	remainder, answered := d.remainder(req, req.Messages[len(d.request.Messages):])
+	remainder, answered := d.remainder(req, added)
 	allAnswered := len(answered) > 0 && len(remainder.Message.ToolCalls()) == 0
-	if allAnswered || !d.chosen && s.scriptTakesOver(d, matches) {
+	nothingLeft := len(remainder.Message.Parts) == 0
+	if allAnswered || (!d.chosen || nothingLeft) && s.scriptTakesOver(d, matches) {
 		s.progress[d.rule].completed++
 		return cue{}, false
 	}
@@ -97,23 +108,40 @@ func (s *stage) repeatPaid(req llm.Request) (cue, bool) {
 func remember[T any](list []T, item T) []T { return append(list[max(0, len(list)+1-keptDebts):], item) }
 
 // payStrayDebt answers a request that no rule matches, from an agent that
-// rewrote its history after a chosen fault.
+// rewrote its history after a chosen fault. One with other tools comes from
+// another part of the agent, such as a summariser.
 func (s *stage) payStrayDebt(req llm.Request) (cue, bool) {
-	i := slices.IndexFunc(s.debts, func(d *debt) bool { return d.chosen && !d.repeated })
+	i := slices.IndexFunc(s.debts, func(d *debt) bool {
+		return d.abandoned() && slices.Equal(req.ToolNames(), d.request.ToolNames())
+	})
 	if i < 0 {
 		return cue{}, false
 	}
 	d := s.debts[i]
 	s.debts = slices.Delete(s.debts, i, i+1)
-	var added []llm.Message
-	for j, message := range slices.Backward(req.Messages) {
-		if message.Role == llm.RoleAssistant {
-			added = req.Messages[j:]
-			break
-		}
-	}
-	remainder, _ := d.remainder(req, added)
+	remainder, _ := d.remainder(req, fromLastReply(req))
 	return cue{rule: d.rule, debt: d, remainder: remainder}, true
+}
+
+// noteServed records that a rule has answered afresh.
+func (s *stage) noteServed(rule int) {
+	for _, d := range s.debts {
+		d.served = d.served || d.rule == rule
+	}
+}
+
+// misreadsError reports whether the cue would quote a tool's error as its result,
+// where a chosen fault caused that error: a sub-agent met the fault and gave up.
+// The script does not say what a model does then.
+func (s *stage) misreadsError(c cue) bool {
+	if c.answered == nil || !c.answered.Result.IsError || s.script[c.rule].trigger.kind == onError {
+		return false
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.ContainsFunc(s.debts, (*debt).abandoned) && slices.ContainsFunc(c.reply.parts, func(part scriptedPart) bool {
+		return slices.ContainsFunc(part.template, func(seg segment) bool { return seg.ref != nil && seg.ref.root == "result" })
+	})
 }
 
 // scriptTakesOver reports whether the script has its own rule for the follow-up.
@@ -132,6 +160,9 @@ func (d *debt) remainder(req llm.Request, added []llm.Message) (llm.Response, []
 		if message.Role == llm.RoleAssistant {
 			carried += message.Text()
 		}
+	}
+	if carried == "" && d.quotedIn(added) {
+		carried = d.sent.Message.Text()
 	}
 	if !strings.HasPrefix(d.reply.Message.Text(), carried) {
 		carried = ""

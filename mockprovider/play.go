@@ -55,6 +55,7 @@ func (m *Mock) play(c *call, chosen cue) outcome {
 		owed = *chosen.debt // the follow-up carries all that was sent, so the first request still anchors it
 	}
 	owed.chosen, owed.spoiled = chosen.fault == nil, fault.effect == spoils
+	owed.overflowed = fault.kind == llm.KindContextOverflow
 	owed.sent, _ = point.read(out)
 	if len(rule.replies) > 0 {
 		m.stage.owe(&owed)

@@ -52,6 +52,10 @@ func (s *stage) choose(c *call) (cue, *Failure) {
 	if !ok {
 		return cue{}, s.explainMiss(c, latest, matches)
 	}
+	if s.misreadsError(chosen) {
+		return cue{}, failuref(FailureUnmatched, "no rule matches request %d\n  latest message: %s\n  %s reads a result, but the tool failed after a fault; add an OnError rule",
+			c.number, latest, s.script.name(chosen.rule))
+	}
 	return chosen, nil
 }
 
@@ -60,7 +64,9 @@ func (s *stage) take(req llm.Request, latest latestMessage, matches []match) (cu
 	defer s.mu.Unlock()
 	chosen, ok := s.payDebt(req, matches)
 	if !ok {
-		chosen, ok = s.firstAvailable(latest, matches)
+		if chosen, ok = s.firstAvailable(latest, matches); ok {
+			s.noteServed(chosen.rule)
+		}
 	}
 	if !ok {
 		chosen, ok = s.payStrayDebt(req)
