@@ -69,7 +69,9 @@ func (s Scenario) planFor(t *testing.T, agent Agent, config *sweepConfig) (func(
 			return nil, nil, err
 		}
 		player := func(t *testing.T) sweep.Player { return labelled(inVirtualTime(t, subject.Play, config.timeout)) }
-		plan, err := s.plan(t.Context(), player(t), config)
+		virtual := *config
+		virtual.criteria.Virtual = true
+		plan, err := s.plan(t.Context(), player(t), &virtual)
 		if err == nil || !wantedURL.Load() || errors.Is(err, errStuck) {
 			return player, plan, err
 		}

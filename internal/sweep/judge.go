@@ -47,6 +47,9 @@ func (p *Plan) judge(run Run) (Cause, string) {
 	if run.Deaf {
 		return Deaf, "it did not end once it was cancelled; a function must pass its context on to every request and wait, and a command must exit on SIGTERM"
 	}
+	if run.WentOn {
+		return Deaf, "it called the model again after it was cancelled; pass the context on to every request"
+	}
 	if refusal := firstOf(run.Failures, mockprovider.FailureContract); refusal != nil {
 		return Cause(strings.TrimSuffix(string(Refused)+": "+refusal.Rule, ": ")), refusal.Message
 	}

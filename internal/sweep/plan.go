@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/understudy/understudy/internal/display"
 	"github.com/understudy/understudy/llm"
@@ -21,6 +22,7 @@ type Criteria struct {
 	Faults     []string // the names to try; all if empty
 	Skip       []string // the names to leave out
 	Budget     int      // requests in one run; 0 for the default
+	Virtual    bool     // runs happen in virtual time, where waiting is free and every run starts at the same instant
 	Fallback   func(answer string) bool
 	Invariants []func(Run) error
 	// CheckAnswer returns the scenario's checks on the answer of a turn, counted
@@ -33,12 +35,18 @@ type Case struct {
 	Call  int // counted from 1
 	Fault mockprovider.Fault
 	Lasts bool // the fault hits every call from Call on
+	// Cancels is set for a stall that is cancelled at once. An agent that has lost
+	// its context gets through the other stalls on a timeout of its own.
+	Cancels bool
 }
 
 // Name returns the case's name, such as "call2_cut_after_3".
 func (c Case) Name() string {
 	if c.Lasts {
 		return fmt.Sprintf("call%d_%s", c.Call, Outage)
+	}
+	if c.Cancels {
+		return fmt.Sprintf("call%d_%s_cancelled", c.Call, c.Fault)
 	}
 	return fmt.Sprintf("call%d_%s", c.Call, c.Fault)
 }
@@ -66,19 +74,27 @@ type Plan struct {
 func Prepare(ctx context.Context, play Player, criteria Criteria) (*Plan, error) {
 	plan := &Plan{criteria: criteria}
 	var mu sync.Mutex
-	first, err := playClean(ctx, play, "clean", func(point mockprovider.Point) {
+	first, err := playClean(ctx, play, Trial{Name: "clean"}, func(point mockprovider.Point) {
 		faults := point.Faults()
 		mu.Lock()
 		defer mu.Unlock()
 		for _, fault := range faults {
 			plan.Cases = append(plan.Cases, Case{Call: point.Number, Fault: fault})
 		}
-		plan.Cases = append(plan.Cases, Case{point.Number, mockprovider.Overload(), true})
+		plan.Cases = append(plan.Cases, Case{Call: point.Number, Fault: mockprovider.Overload(), Lasts: true})
+		if criteria.Virtual {
+			plan.Cases = append(plan.Cases, Case{Call: point.Number, Fault: mockprovider.Stall(), Cancels: true})
+		}
 	})
 	if err != nil {
 		return nil, err
 	}
-	second, err := playClean(ctx, play, "clean_again", func(mockprovider.Point) {})
+	again := Trial{Name: "clean_again"}
+	if criteria.Virtual {
+		// What depends on the clock must show as varying, since backoff will change it.
+		again.Delay = time.Hour + time.Minute + time.Second + time.Millisecond
+	}
+	second, err := playClean(ctx, play, again, func(mockprovider.Point) {})
 	if err != nil {
 		return nil, fmt.Errorf("the first clean run passed, but on repeating it (keep state in the Env, not between runs) %w", err)
 	}
@@ -92,11 +108,12 @@ func Prepare(ctx context.Context, play Player, criteria Criteria) (*Plan, error)
 	return plan, plan.chooseCases()
 }
 
-func playClean(ctx context.Context, play Player, name string, see func(mockprovider.Point)) (Run, error) {
-	run, err := play(ctx, Trial{Name: name, Clean: true, Choose: func(point mockprovider.Point) (mockprovider.Fault, bool) {
+func playClean(ctx context.Context, play Player, trial Trial, see func(mockprovider.Point)) (Run, error) {
+	trial.Clean, trial.Choose = true, func(point mockprovider.Point) (mockprovider.Fault, bool) {
 		see(point)
 		return mockprovider.Fault{}, false
-	}})
+	}
+	run, err := play(ctx, trial)
 	if err != nil {
 		return run, err
 	}
@@ -176,7 +193,7 @@ func (p *Plan) chooseCases() error {
 
 // Try runs one case and judges it.
 func (p *Plan) Try(ctx context.Context, play Player, c Case) Verdict {
-	run, err := play(ctx, Trial{Name: c.Name(), Budget: p.criteria.Budget, Choose: func(point mockprovider.Point) (mockprovider.Fault, bool) {
+	run, err := play(ctx, Trial{Name: c.Name(), Budget: p.criteria.Budget, Cancels: c.Cancels, Choose: func(point mockprovider.Point) (mockprovider.Fault, bool) {
 		// Concurrent calls may come in another order than in the clean run.
 		return c.Fault, c.Lasts && point.Number >= c.Call || point.Number == c.Call && point.Fits(c.Fault)
 	}})

@@ -52,6 +52,7 @@ type Run struct {
 	Panic       string // with the stack
 	Hung        bool   // it did not end on its own
 	Deaf        bool   // it did not return once cancelled
+	WentOn      bool   // it called the model again after a stall was cancelled at once
 	MockFailure error
 	Failures    []*mockprovider.Failure
 	Transcript  func() llm.Transcript
@@ -82,6 +83,9 @@ type Trial struct {
 	Clean  bool
 	Budget int // requests; 0 for the mock's own limit
 	Choose func(mockprovider.Point) (mockprovider.Fault, bool)
+
+	Delay   time.Duration // before the agent starts
+	Cancels bool          // a stall is cancelled at once
 }
 
 // A Player runs one trial, as [Subject.Play] does, perhaps in virtual time.
@@ -89,11 +93,15 @@ type Player func(context.Context, Trial) (Run, error)
 
 // Play runs the agent once. It returns even if the agent never does.
 func (s Subject) Play(ctx context.Context, trial Trial) (Run, error) {
+	time.Sleep(trial.Delay)
+	if trial.Cancels {
+		s.Clock.Stall = time.Microsecond // virtual time moves only once the agent waits
+	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	var notes Notes
 	stalled := make(chan struct{}, 1)
-	mock, err := mockprovider.Open(s.Script, s.options(trial, &notes, stalled, cancel)...)
+	mock, err := mockprovider.Open(s.Script, s.options(ctx, trial, &notes, stalled, cancel)...)
 	if err != nil {
 		return Run{}, err
 	}
@@ -120,9 +128,12 @@ func (s Subject) Play(ctx context.Context, trial Trial) (Run, error) {
 	return run, nil
 }
 
-func (s Subject) options(trial Trial, notes *Notes, stalled chan<- struct{}, cancel func()) []mockprovider.Option {
+func (s Subject) options(ctx context.Context, trial Trial, notes *Notes, stalled chan<- struct{}, cancel func()) []mockprovider.Option {
 	options := append(s.Options[:len(s.Options):len(s.Options)],
 		mockprovider.WithFaults(func(point mockprovider.Point) (mockprovider.Fault, bool) {
+			if trial.Cancels && ctx.Err() != nil {
+				notes.Note(func(r *Run) { r.WentOn = true })
+			}
 			fault, ok := trial.Choose(point)
 			if ok {
 				notes.Note(func(r *Run) { r.Fired = true })
