@@ -2,9 +2,7 @@ package rewrite
 
 import (
 	"encoding/base64"
-	"strings"
 
-	"github.com/aws/smithy-go/eventstream"
 	"github.com/tidwall/gjson"
 
 	"github.com/understudy/understudy/internal/wire"
@@ -26,9 +24,7 @@ func splitEvents(body string, framing wire.Framing) []event {
 		end := start + len(raw)
 		events[i] = event{start: start, end: end, text: body[start:end]}
 		if framing == wire.EventStream {
-			if _, whole, _ := framing.Decode(raw); whole {
-				events[i].unwrapFrame()
-			}
+			events[i].unwrapFrame(raw)
 		}
 		start = end
 	}
@@ -36,17 +32,10 @@ func splitEvents(body string, framing wire.Framing) []event {
 }
 
 // unwrapFrame takes the payload out of an AWS frame.
-func (e *event) unwrapFrame() {
-	message, err := eventstream.NewDecoder().Decode(strings.NewReader(e.text), nil)
+func (e *event) unwrapFrame(raw []byte) {
+	payload, frame, err := wire.OpenFrame(raw)
 	if err != nil {
 		return
-	}
-	payload := string(message.Payload)
-	frame := func(text string) string {
-		var b strings.Builder
-		message.Payload = []byte(text)
-		_ = eventstream.NewEncoder().Encode(&b, message) // a strings.Builder never fails
-		return b.String()
 	}
 	e.text, e.wrap = payload, frame
 

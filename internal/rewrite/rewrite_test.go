@@ -20,7 +20,18 @@ import (
 	"github.com/understudy/understudy/internal/wire"
 )
 
-func replace(old, with string) rewrite.Finder { return rewrite.Pairs(map[string]string{old: with}) }
+func replace(old, with string) rewrite.Finder { return replaceAll(map[string]string{old: with}) }
+
+func replaceAll(pairs map[string]string) rewrite.Finder {
+	var lengths []int
+	for old := range pairs {
+		lengths = rewrite.WithLength(lengths, len(old))
+	}
+	return rewrite.Lookup(lengths, func(old string) (string, bool) {
+		with, ok := pairs[old]
+		return with, ok
+	})
+}
 
 func TestValueKeepsEveryOtherByte(t *testing.T) {
 	for _, c := range []struct{ name, raw, old, with, want string }{
@@ -39,8 +50,8 @@ func TestValueKeepsEveryOtherByte(t *testing.T) {
 	}
 }
 
-func TestPairsSwapAtOnce(t *testing.T) {
-	assert.Equal(t, "B A C", rewrite.Prose("A B A-1", rewrite.Pairs(map[string]string{"A": "B", "B": "A", "A-1": "C"})))
+func TestValuesSwapAtOnce(t *testing.T) {
+	assert.Equal(t, "B A C", rewrite.Prose("A B A-1", replaceAll(map[string]string{"A": "B", "B": "A", "A-1": "C"})))
 }
 
 func stream(framing wire.Framing, data ...string) traffic.Response {

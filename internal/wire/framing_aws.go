@@ -38,11 +38,27 @@ func writeEventStream(body *strings.Builder, frame Frame) {
 	_ = eventstream.NewEncoder().Encode(body, message) // a strings.Builder never fails
 }
 
-func readEventStream(raw []byte) (Frame, error) {
+func decodeMessage(raw []byte) (eventstream.Message, error) {
 	if eventStreamEnd(raw) != len(raw) {
-		return Frame{}, errors.New("an event-stream frame is cut off")
+		return eventstream.Message{}, errors.New("an event-stream frame is cut off")
 	}
-	message, err := eventstream.NewDecoder().Decode(bytes.NewReader(raw), nil)
+	return eventstream.NewDecoder().Decode(bytes.NewReader(raw), nil)
+}
+
+// OpenFrame returns the payload of an AWS frame, and a function that gives the
+// same frame, headers and all, with another payload.
+func OpenFrame(raw []byte) (payload string, reframe func(payload string) string, err error) {
+	message, err := decodeMessage(raw)
+	return string(message.Payload), func(payload string) string {
+		var frame strings.Builder
+		message.Payload = []byte(payload)
+		_ = eventstream.NewEncoder().Encode(&frame, message) // a strings.Builder never fails
+		return frame.String()
+	}, err
+}
+
+func readEventStream(raw []byte) (Frame, error) {
+	message, err := decodeMessage(raw)
 	if err != nil {
 		return Frame{}, err
 	}

@@ -5,22 +5,10 @@ import (
 	"strings"
 )
 
-// Pairs returns a finder that replaces each key of pairs with its value, all at
-// once, so a new value is never replaced again. It leaves alone an
-// occurrence that is part of a longer word or number.
-func Pairs(pairs map[string]string) Finder {
-	var lengths []int
-	for old := range pairs {
-		lengths = WithLength(lengths, len(old))
-	}
-	return Lookup(lengths, func(old string) (string, bool) {
-		with, ok := pairs[old]
-		return with, ok
-	})
-}
-
-// Lookup is [Pairs] for values that have one of the given lengths, longest
-// first. Its cost does not grow with their number.
+// Lookup returns a finder that replaces values all at once, so a new value is
+// never replaced again. It leaves alone an occurrence that is part of a longer
+// word or number. The values have one of the given lengths, longest first, and
+// the cost does not grow with their number.
 func Lookup(lengths []int, replacement func(old string) (string, bool)) Finder {
 	return func(t Text) []Edit {
 		var edits []Edit
