@@ -45,6 +45,9 @@ func TestRealTrafficRecordsAndReplays(t *testing.T) {
 			}
 			asRecorded := func(*corpus.Exchange) {}
 			play(recording(t, path, up, recorder.WithErrorsRecorded()), asRecorded, false)
+			first := contents(t, path)
+			play(recording(t, path, answers(up.replies...), recorder.WithErrorsRecorded()), asRecorded, false)
+			assert.Equal(t, first, contents(t, path))
 			play(replaying(t, path), asRecorded, true)
 
 			require.NoError(t, os.WriteFile(path, []byte(strings.ReplaceAll(contents(t, path), "\n", "\r\n")), 0o600))

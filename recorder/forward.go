@@ -29,6 +29,11 @@ func (r *Recorder) forward(req *http.Request, f *flight, body []byte) (*http.Res
 		out.Header.Set("Accept-Encoding", "gzip") // of what clients ask for, the one that we can read
 	}
 	resp, err := r.transport.RoundTrip(out)
+	r.mu.Lock()
+	if !r.closed && err == nil { // a subscription may wait for the whole run
+		f.exchange.arrivedByAnswer = len(r.exchanges)
+	}
+	r.mu.Unlock()
 	if err != nil {
 		f.land(err)
 		return nil, err

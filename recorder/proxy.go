@@ -1,11 +1,21 @@
 package recorder
 
 import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
 	"net/http"
 	"net/url"
+	"os"
 	"regexp"
 	"strings"
 	"sync"
+
+	"github.com/understudy/understudy/internal/display"
+	"github.com/understudy/understudy/internal/limit"
+	"github.com/understudy/understudy/internal/sigv4"
+	"github.com/understudy/understudy/recorder/cassette"
 )
 
 // hopHeaders belong to one connection, and are not passed on to the next.
@@ -18,17 +28,69 @@ func (r *Recorder) proxy(req *http.Request) (*http.Response, error) {
 	out.RequestURI, out.Host, out.Close = "", "", false
 	out.URL = r.upstreamURL(req.URL)
 	dropHopHeaders(out.Header)
+	voided := r.mode != Replay && r.upstream != nil && sigv4.Signed(req) && !signAgain(req, out)
 	resp, err := r.serve(out, r.upstream != nil)
 	if err != nil {
 		return nil, err
 	}
 	dropHopHeaders(resp.Header)
-	resp.Request = req
-	// A redirect within the upstream must not lead the client around the recorder.
-	if to, err := url.Parse(resp.Header.Get("Location")); err == nil && to.Host != "" && r.standsFor(to) {
-		resp.Header.Set("Location", to.RequestURI())
+	err = r.confine(resp, out.URL)
+	if voided && strings.HasPrefix(resp.Header.Get("X-Amzn-Errortype"), "InvalidSignatureException") {
+		err = errors.New("its AWS signature is for the recorder's URL; set " + awsSecretVariable + " to the agent's secret, so that the recorder can sign it again")
 	}
+	if err != nil {
+		_ = resp.Body.Close()
+		e := &exchange{request: cassette.Request{Method: out.Method, URL: out.URL, Header: out.Header}}
+		err = fmt.Errorf("%s: %s: %w", r.verb(), route(r.redactor.Request(e.request)), err)
+		r.fail(err)
+		resp = r.refuse(out, e, err)
+	}
+	resp.Request = req
 	return resp, nil
+}
+
+const awsSecretVariable = "AWS_SECRET_ACCESS_KEY"
+
+// signAgain gives out a signature for the upstream, if the environment has the secret that signed in.
+func signAgain(in, out *http.Request) bool {
+	secret := os.Getenv(awsSecretVariable)
+	if secret == "" {
+		return false
+	}
+	var body []byte
+	if in.Body != nil {
+		body, _ = io.ReadAll(io.LimitReader(in.Body, limit.Body)) // capture reads on, and meets the error or the limit
+		out.Body = struct {
+			io.Reader
+			io.Closer
+		}{io.MultiReader(bytes.NewReader(body), in.Body), in.Body}
+	}
+	return sigv4.Move(in, out, body, secret)
+}
+
+// confine points a response's Location back at the recorder. It refuses a
+// redirect that would take the client, with its credentials, anywhere else.
+func (r *Recorder) confine(resp *http.Response, from *url.URL) error {
+	location := resp.Header.Get("Location")
+	if location == "" {
+		return nil
+	}
+	to, err := from.Parse(location)
+	switch {
+	case err == nil && r.standsFor(to):
+		path := to.RequestURI()
+		if strings.HasPrefix(path, "//") { // alone, it would name a host
+			path = "/." + path
+		}
+		resp.Header.Set("Location", path)
+	case resp.StatusCode/100 == 3:
+		target := "a URL that does not parse"
+		if err == nil {
+			target = display.Line(r.redactor.URL(&url.URL{Scheme: to.Scheme, Host: to.Host, Path: to.Path}).String(), 200)
+		}
+		return fmt.Errorf("it was redirected to %s, outside the upstream; make that the upstream, or record through the recorder's Client()", target)
+	}
+	return nil
 }
 
 func dropHopHeaders(header http.Header) {
@@ -67,5 +129,5 @@ var versioned = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile
 // standsFor reports whether the recorder's URL can serve u. In replay it serves
 // whatever was recorded.
 func (r *Recorder) standsFor(u *url.URL) bool {
-	return r.mode == Replay || r.upstream != nil && u.Host == r.upstream.Host
+	return r.mode == Replay || r.upstream != nil && strings.EqualFold(u.Host, r.upstream.Host) && r.upstreamURL(u).Path == u.Path
 }

@@ -1,9 +1,12 @@
 package recorder_test
 
 import (
+	"cmp"
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"os"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -81,5 +84,72 @@ func TestRedirectsAreRecordedHopByHop(t *testing.T) {
 		require.NoError(t, r.Close())
 	}
 	run(recording(t, path, answers(moved, table)))
+	run(replaying(t, path))
+}
+
+func TestARedirectCannotLeadAroundURL(t *testing.T) {
+	elsewhere := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, req *http.Request) {
+		t.Errorf("another server got the key %q", req.Header.Get("X-Api-Key"))
+	}))
+	defer elsewhere.Close()
+	host := elsewhere.Listener.Addr().String()
+	redirect := func(upstream, location string) (result, error) {
+		moved := reply{status: http.StatusTemporaryRedirect, header: http.Header{"Location": {location}}}
+		r := recording(t, tempPath(t), answers(moved, says("a")), recorder.WithUpstream(upstream), recorder.WithErrorsRecorded())
+		got := send(tcpClient(), request(t, "POST", r.URL()+"/chat/completions", ask("hi"), "X-Api-Key", "made-up"))
+		return got, r.Close()
+	}
+	for location, shown := range map[string]string{
+		elsewhere.URL + "/v1/chat?token=abc": elsewhere.URL + "/v1/chat,",
+		"//" + host + "/v1":                  host + "/v1,",
+		"/v2/chat/completions":               "https://api.openai.example/v2/chat/completions,",
+		elsewhere.URL + "/%zz":               "a URL that does not parse",
+	} {
+		got, err := redirect("https://api.openai.example/v1", location)
+		assert.Equal(t, http.StatusBadRequest, got.status, location)
+		assert.ErrorContains(t, err, shown)
+		assert.ErrorContains(t, err, "was not saved")
+	}
+	for _, location := range []string{"https://API.openai.example/v2", "v2", "https://api.openai.example//" + host + "/"} {
+		got, err := redirect("https://api.openai.example", location)
+		assert.Equal(t, completion("a"), got.body(), location)
+		assert.NoError(t, err)
+	}
+}
+
+func TestSetEnv(t *testing.T) {
+	for _, upstream := range []string{"", "/v1", "/api/v1/"} {
+		t.Setenv("OPENAI_API_KEY", "the-developers-own-key")
+		run := func(r *recorder.Recorder) {
+			r.SetEnv(t)
+			require.Equal(t, r.URL()+"/v1", os.Getenv("OPENAI_BASE_URL"))
+			assert.Equal(t, completion("a"), send(tcpClient(), request(t, "POST", r.URL()+"/v1/chat/completions", ask("hi"))).body())
+			require.NoError(t, r.Close())
+		}
+		path, up := tempPath(t), answers(says("a"))
+		run(recording(t, path, up, recorder.WithUpstream("https://gateway.example"+upstream)))
+		assert.Equal(t, cmp.Or(strings.TrimSuffix(upstream, "/"), "/v1")+"/chat/completions", up.last.Load().URL.Path)
+		assert.Equal(t, "the-developers-own-key", os.Getenv("OPENAI_API_KEY"))
+
+		r := replaying(t, path)
+		run(r)
+		assert.Equal(t, r.Key("OPENAI_API_KEY"), os.Getenv("OPENAI_API_KEY"))
+	}
+}
+
+func TestAHeadRequestLearnsTheLength(t *testing.T) {
+	files := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.Header().Set("Content-Length", "1234") }))
+	defer files.Close()
+	run := func(r *recorder.Recorder) {
+		for url, client := range map[string]*http.Client{files.URL: r.Client(), r.URL(): tcpClient()} {
+			resp, err := client.Do(request(t, "HEAD", url+"/report.csv", ""))
+			require.NoError(t, err)
+			assert.EqualValues(t, 1234, resp.ContentLength)
+			assert.NoError(t, resp.Body.Close())
+		}
+		require.NoError(t, r.Close())
+	}
+	path := tempPath(t)
+	run(recording(t, path, files.Client().Transport, recorder.WithUpstream(files.URL)))
 	run(replaying(t, path))
 }

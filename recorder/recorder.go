@@ -124,7 +124,7 @@ func (r *Recorder) URL() string {
 	url, err := r.server.URL(r.Handler())
 	if err != nil {
 		r.fail(fmt.Errorf("recorder: cannot listen on loopback: %w", err))
-		return "http://127.0.0.1:0" // an empty URL would send an SDK to the real provider
+		return loopback.Nowhere
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()

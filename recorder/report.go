@@ -10,6 +10,7 @@ import (
 
 	"github.com/understudy/understudy/internal/display"
 	"github.com/understudy/understudy/internal/match"
+	"github.com/understudy/understudy/internal/redact"
 	"github.com/understudy/understudy/recorder/cassette"
 )
 
@@ -95,6 +96,10 @@ func (r *Recorder) hint(d match.Difference) string {
 		return "If the UUID changes on every run: recorder.WithVolatileUUIDs()"
 	case d.Looks == match.LikeTimestamp && !r.volatile.Timestamps:
 		return "If the date or time changes on every run: recorder.WithVolatileTimestamps()"
+	case strings.Contains(d.Recorded, redact.Placeholder) && !strings.Contains(d.Sent, redact.Placeholder):
+		return "If this run has a stand-in for the secret that was removed: recorder.WithSecrets(standIn)"
+	case strings.Contains(d.Sent, redact.Placeholder) && !strings.Contains(d.Recorded, redact.Placeholder):
+		return "If the value came from a response, where it was removed as a secret: record again with recorder.WithSecrets(value)"
 	}
 	return ""
 }

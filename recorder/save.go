@@ -33,7 +33,7 @@ func (r *Recorder) save(objection string) error {
 	if r.test != nil {
 		r.undo = keepCopy(r.file)
 	}
-	if err := run.Save(r.file); err != nil {
+	if err := r.inOrder(run).Save(r.file); err != nil {
 		r.undo = nil
 		return r.notSaved(run, err.Error(), "")
 	}

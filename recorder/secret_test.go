@@ -109,3 +109,21 @@ func TestUsersAddTheirOwnSecrets(t *testing.T) {
 	assert.JSONEq(t, `{"pin":"REDACTED","note":"for REDACTED of REDACTED"}`, got.body())
 	assert.Equal(t, "2", got.header.Get("X-Next-Page"))
 }
+
+func TestAMissThatRedactionCausedSaysSo(t *testing.T) {
+	path := tempPath(t)
+	run := func(r *recorder.Recorder) error {
+		login := send(r.Client(), request(t, "GET", "https://tool.example/login", ""))
+		post(t, r, ask("The tool said "+login.body()))
+		return r.Close()
+	}
+	provider := func() *upstream { return answers(jsonReply(200, `{"password":"short"}`), says("a")) }
+	require.NoError(t, run(recording(t, path, provider())))
+	assert.ErrorContains(t, run(replaying(t, path)), "record again with recorder.WithSecrets(value)")
+	require.NoError(t, run(recording(t, path, provider(), recorder.WithSecrets("short"))))
+	assert.NoError(t, run(replaying(t, path)))
+
+	r := replaying(t, record(t, answers(says("a")), ask("Use sk-madeUp0123456789abcdefghij")))
+	post(t, r, ask("Use dummy"))
+	assert.ErrorContains(t, r.Close(), "recorder.WithSecrets(standIn)")
+}

@@ -22,6 +22,9 @@ var errClosed = errors.New("understudy: the recorder is closed")
 type exchange struct {
 	number  int              // counted from 1, in order of arrival
 	request cassette.Request // as it was sent, secrets and all
+	// arrivedByAnswer is how many requests had come when the provider began to
+	// answer this one. The recorder's mutex guards it.
+	arrivedByAnswer int
 
 	mu       sync.Mutex
 	response cassette.Response

@@ -19,6 +19,8 @@ type form struct {
 	body *value
 }
 
+func (f *form) meaning() uint64 { return mix(f.head.sums.meaning, f.body.sums.meaning) }
+
 // A reader puts the requests of one dialect into canonical form.
 type reader struct {
 	layout

@@ -106,6 +106,19 @@ func (m *Matcher) Unused() []int {
 	return unused
 }
 
+// Meanings returns a number for each exchange, equal where the requests differ
+// at most in call ids, volatile values or the host. It differs between processes.
+func (m *Matcher) Meanings() []uint64 {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.buildIndex()
+	meanings := make([]uint64, len(m.forms))
+	for i, f := range m.forms {
+		meanings[i] = f.meaning()
+	}
+	return meanings
+}
+
 func (m *Matcher) sameBytes(recorded, sent cassette.Request) bool {
 	if recorded.Method != sent.Method || recorded.URL.Host != sent.URL.Host && !isLocal(recorded.URL) || recorded.URL.Path != sent.URL.Path ||
 		recorded.URL.RawQuery != sent.URL.RawQuery || recorded.Raw != sent.Raw || !m.sameFeatures(recorded, sent) {
@@ -160,7 +173,7 @@ type key struct {
 // keys returns the groups in which to look for f, the closest likeness first.
 // Where requests differ only in ids, each thus gets the answer that was its own.
 func (m *Matcher) keys(f *form) []key {
-	meaning := mix(f.head.sums.meaning, f.body.sums.meaning)
+	meaning := f.meaning()
 	withIDs := mix(meaning, f.body.sums.ids)
 	if !m.volatile.declared() {
 		return []key{{1, withIDs}, {2, meaning}}

@@ -9,6 +9,7 @@ import (
 	"net"
 	"net/http"
 	"os"
+	"strconv"
 	"sync"
 	"sync/atomic"
 	"syscall"
@@ -49,6 +50,9 @@ func Respond(req *http.Request, status int, header http.Header, body *Body, stre
 		for _, piece := range body.Pieces {
 			resp.ContentLength += int64(len(piece))
 		}
+	}
+	if length, err := strconv.ParseInt(header.Get("Content-Length"), 10, 64); req.Method == http.MethodHead && err == nil {
+		resp.ContentLength = length
 	}
 	return resp
 }

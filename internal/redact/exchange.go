@@ -1,6 +1,7 @@
 package redact
 
 import (
+	"net/http"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -24,6 +25,9 @@ func (r *Redactor) Exchanges(exchanges []traffic.Exchange) []traffic.Exchange {
 	r.untilSettled(func() {
 		for i, e := range exchanges {
 			clean[i] = traffic.Exchange{Request: r.Request(e.Request), Response: r.Response(e.Response, dialectOf(set, e.Request))}
+			if length := e.Response.Header.Get("Content-Length"); e.Request.Method == http.MethodHead && length != "" {
+				clean[i].Response.Header.Set("Content-Length", length) // there is no body to tell it
+			}
 		}
 	})
 	return clean
