@@ -99,7 +99,7 @@ func (c loadConfig) parse(path string, data []byte) (Scenario, error) {
 	s.MockOptions = append(s.MockOptions, errorConvention(s.Expect)...)
 	var binding bool
 	s.Script, binding = scenariofile.ReadScript(f["script"])
-	checked := slices.ContainsFunc(slices.Concat(s.Expect, s.turnChecks()), func(c Check) bool { return c.isError == nil })
+	checked := len(s.Expect) > 0 || slices.ContainsFunc(s.Turns, func(turn Turn) bool { return len(turn.Expect) > 0 })
 	if len(s.Script) > 0 && len(s.turns()) > 0 && !binding && !checked && len(s.ErrorText) == 0 && sound() {
 		f["script"].Fail(`every rule is optional and there is no check, so the scenario could not fail; add "expect"`)
 	}
@@ -110,14 +110,6 @@ func (c loadConfig) parse(path string, data []byte) (Scenario, error) {
 }
 
 func withoutExtension(path string) string { return strings.TrimSuffix(path, filepath.Ext(path)) }
-
-func (s Scenario) turnChecks() []Check {
-	var checks []Check
-	for _, turn := range s.Turns {
-		checks = append(checks, turn.Expect...)
-	}
-	return checks
-}
 
 func readTurn(v yamldoc.Value) Turn {
 	if !v.IsMapping() {

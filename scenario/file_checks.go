@@ -24,7 +24,11 @@ var (
 
 // readExpect reads a mapping of checks, or a list of them so that a key can recur.
 func readExpect(v yamldoc.Value) []Check {
+	if !v.Present() {
+		return nil
+	}
 	var checks []Check
+	allSound := v.Watch()
 	for _, group := range v.Some() {
 		if group.IsEmpty() {
 			group.Fail("%s is empty, so it checks nothing", group.Name())
@@ -39,6 +43,9 @@ func readExpect(v yamldoc.Value) []Check {
 				checks = append(checks, check)
 			}
 		}
+	}
+	if allSound() && !slices.ContainsFunc(checks, func(c Check) bool { return c.isError == nil }) {
+		v.Fail("%s holds only options, so it checks nothing", v.Name())
 	}
 	return checks
 }

@@ -51,6 +51,9 @@ func readWanted(v yamldoc.Value) any {
 			items = append(items, readWanted(item))
 		}
 		return items
+	case v.IsText() && scenariofile.LooksLikeReference(v.Text()):
+		v.Fail("only a script fills in references; use $from_result, or $literal for this very text")
+		return nil
 	case !v.IsMapping():
 		return llm.JSON(v.JSON())
 	}

@@ -34,18 +34,26 @@ func Convert(t llm.Transcript) ([]byte, error) {
 		file.AddText("prompt", first.prompt())
 	} else {
 		turns := yamldoc.NewList()
-		for _, turn := range s.turns {
-			turns.Content = append(turns.Content, yamldoc.NewMapping().AddText("prompt", turn[0].prompt()).Add("expect", s.expect(turn)).Node)
+		for i, turn := range s.turns {
+			item := yamldoc.NewMapping().AddText("prompt", turn[0].prompt()).Add("expect", s.expect(turn))
+			if i < len(s.turns)-1 && failsLoop(turn) {
+				item.HeadComment = "The built-in loop fails here: this turn ends without a whole answer."
+			}
+			turns.Content = append(turns.Content, item.Node)
 		}
 		file.Add("turns", turns)
 	}
 	file.Add("script", s.script()).Add("tools", s.tools())
-	last := lastTurn[len(lastTurn)-1]
-	file.AddFlag("expect_error", !last.ended() || len(last.calls) == 0 && strings.TrimSpace(last.Text()) == "")
+	file.AddFlag("expect_error", failsLoop(lastTurn))
 	if len(s.turns) == 1 {
 		file.Add("expect", s.expect(lastTurn))
 	}
 	return yamldoc.Marshal(file.Node)
+}
+
+func failsLoop(turn []*beat) bool {
+	last := turn[len(turn)-1]
+	return !last.ended() || len(last.calls) == 0 && strings.TrimSpace(last.Text()) == ""
 }
 
 // expect returns the checks of one turn.
@@ -98,6 +106,6 @@ func holdsMatcher(n *yaml.Node, top bool) bool {
 	for i := 0; n.Kind == yaml.MappingNode && i < len(n.Content); i += 2 {
 		keys = append(keys, n.Content[i].Value)
 	}
-	return slices.ContainsFunc(keys, NamesMatcher) || !top && LooksLikeMatcher(keys) ||
+	return slices.ContainsFunc(keys, NamesMatcher) || !top && LooksLikeMatcher(keys) || LooksLikeReference(n.Value) ||
 		slices.ContainsFunc(n.Content, func(child *yaml.Node) bool { return holdsMatcher(child, false) })
 }

@@ -1,6 +1,7 @@
 package scenariofile
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -25,3 +26,9 @@ func NamesMatcher(key string) bool { return strings.HasPrefix(key, MatcherPrefix
 func LooksLikeMatcher(keys []string) bool {
 	return len(keys) > 0 && !slices.ContainsFunc(keys, func(key string) bool { return !slices.Contains(Matchers, key) })
 }
+
+var wholeReference = regexp.MustCompile(`^\$\{(result|args|user)(\.[^}]*)?\}$`)
+
+// LooksLikeReference reports whether wanted text was probably copied from a
+// script. It would never match either.
+func LooksLikeReference(text string) bool { return wholeReference.MatchString(text) }

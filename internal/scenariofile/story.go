@@ -21,6 +21,7 @@ type beat struct {
 	number  int
 	latest  llm.Latest
 	calls   []llm.Call
+	follows *beat // the beat of the same turn whose calls it answers
 	trigger trigger
 	once    bool // its trigger also fits a later beat
 	aside   bool // it belongs to a sub-agent, or to a conversation alongside
@@ -52,14 +53,20 @@ func beatsOf(t llm.Transcript) []*beat {
 		b := &beat{Step: step, number: i + 1, latest: step.Request.Latest(), calls: calls[i+1]}
 		if n := len(beats); n > 0 && !beats[n-1].Replied() {
 			beats = beats[:n-1]
-		} else if n > 0 && beats[n-1].Response.Stop == llm.StopPause && step.Replied() {
-			// A pause is one provider's way to split a reply.
+		} else if n > 0 && b.completes(beats[n-1]) {
 			b.latest, b.Response.Message.Parts = beats[n-1].latest, slices.Concat(beats[n-1].Response.Message.Parts, step.Response.Message.Parts)
 			beats = beats[:n-1]
 		}
 		beats = append(beats, b)
 	}
 	return beats
+}
+
+// completes reports whether the two are one reply that the provider split: at a
+// pause, or at a block that only it understands.
+func (b *beat) completes(first *beat) bool {
+	silent := first.Text() == "" && len(first.calls) == 0 && b.latest.Text == "" && len(b.latest.Results) == 0
+	return b.Replied() && (first.Response.Stop == llm.StopPause || silent)
 }
 
 // resultStep returns the step that carried the results of the beat's calls, or 0.
@@ -72,32 +79,46 @@ func (b *beat) resultStep() int {
 }
 
 func (s *story) findTurns() {
-	resume, asideResults := 0, map[int]bool{}
+	var waiting *beat // the turn's latest beat, until its results come
+	asideResults := map[int]bool{}
 	for _, b := range s.beats {
 		switch {
-		case b.number < resume || asideResults[b.number] || resume > 0 && len(b.latest.Results) == 0:
+		case asideResults[b.number] || waiting != nil && b.number < waiting.resultStep():
 			b.aside, asideResults[b.resultStep()] = true, true
 			continue
-		case resume == 0:
+		case waiting == nil:
 			s.turns = append(s.turns, nil)
 		}
 		s.turns[len(s.turns)-1] = append(s.turns[len(s.turns)-1], b)
-		resume = b.resultStep()
+		if b.follows, waiting = waiting, nil; b.resultStep() > 0 {
+			waiting = b
+		}
 	}
 }
 
-func (s *story) chooseTriggers() {
-	opens := map[*beat]bool{}
-	for _, turn := range s.turns {
-		opens[turn[0]] = true
+// awaitedTool returns a tool whose result both the recorded agent and the
+// built-in loop send before this beat, or "". An agent may add calls of its own.
+func (b *beat) awaitedTool() string {
+	for _, answered := range b.latest.Results {
+		name := answered.Call.Name
+		if b.aside || b.follows != nil && slices.ContainsFunc(b.follows.calls, func(call llm.Call) bool { return call.Name == name }) {
+			return name
+		}
 	}
+	return ""
+}
+
+// chooseTriggers goes backwards, since a rule must step aside for the later ones that it would shadow.
+func (s *story) chooseTriggers() {
 	laterTools, laterTexts := map[string]bool{}, []string{}
 	for i, b := range slices.Backward(s.beats) {
-		text := b.latest.Text
-		switch results := b.latest.Results; {
-		case len(results) > 0 && results[0].Call.Name != "" && !opens[b]:
-			b.trigger, b.once = trigger{"result", results[0].Call.Name}, laterTools[results[0].Call.Name]
-		case len(results) == 0 && excerpt(text) != "":
+		for _, call := range b.calls {
+			laterTools[call.Name] = true
+		}
+		switch tool, text := b.awaitedTool(), b.latest.Text; {
+		case tool != "":
+			b.trigger, b.once = trigger{"result", tool}, laterTools[tool]
+		case b.follows == nil && len(b.latest.Results) == 0 && excerpt(text) != "":
 			b.trigger = trigger{"user", excerpt(text)}
 			fits := func(later string) bool { return strings.Contains(later, b.trigger.text) }
 			if slices.ContainsFunc(laterTexts, fits) {
@@ -105,20 +126,13 @@ func (s *story) chooseTriggers() {
 				b.once = slices.ContainsFunc(laterTexts, fits)
 			}
 		default:
-			b.trigger, b.once = trigger{key: "any"}, i < len(s.beats)-1
+			b.trigger, b.once = trigger{key: "any"}, i < len(s.beats)-1 || len(b.calls) > 0
 		}
-		if len(b.latest.Results) == 0 {
-			laterTexts = append(laterTexts, text)
-		}
-		if opens[b] && b.trigger.key == "any" {
+		if b.follows == nil || len(b.latest.Results) == 0 {
 			laterTexts = append(laterTexts, b.prompt())
 		}
 		for _, answered := range b.latest.Results {
 			laterTools[answered.Call.Name] = true
-		}
-		for _, call := range b.calls { // the built-in loop answers them all
-			laterTools[call.Name] = true
-			b.once = b.once || b.trigger == trigger{"result", call.Name}
 		}
 	}
 }

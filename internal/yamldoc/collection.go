@@ -14,7 +14,7 @@ const mergeKey = "<<"
 // Items returns a list's items. Any other value stands for a list of itself.
 func (v Value) Items() []Value {
 	switch {
-	case !v.Present():
+	case !v.Present() || v.file.hopeless():
 		return nil
 	case !v.IsList():
 		return []Value{v}
@@ -52,10 +52,11 @@ type Member struct {
 
 // Members returns a mapping's members in order, then those that << brings in.
 func (v Value) Members() []Member {
+	if !v.Present() || v.file.hopeless() {
+		return nil
+	}
 	if !v.IsMapping() {
-		if v.Present() {
-			v.Want("a mapping")
-		}
+		v.Want("a mapping")
 		return nil
 	}
 	var members, merged []Member
@@ -102,6 +103,9 @@ func (v Value) Fields(keys ...string) Fields {
 
 // Unknown notes that name is not one of the known ones.
 func (v Value) Unknown(what, name string, known []string) {
+	if v.file.hopeless() {
+		return
+	}
 	v.Fail("unknown %s %s%s\n  known here: %s", what, display.Quote(name), display.Suggest(name, known), strings.Join(known, ", "))
 }
 

@@ -4,7 +4,9 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
+	"fmt"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -14,8 +16,10 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// shownMistakes bounds the report on one file.
-const shownMistakes = 10
+const (
+	shownMistakes = 10   // bounds the report on one file
+	maxFailures   = 1000 // past this, the rest of the file is not read
+)
 
 // A File gathers the mistakes that turn up as its values are read.
 type File struct {
@@ -58,16 +62,31 @@ func parseText(name string, data []byte, maxDepth int) (*yaml.Node, error) {
 	if err == nil {
 		return root, nil
 	}
-	if fault, ok := errors.AsType[*Error](err); ok && fault.Line <= len(lines) && strings.HasPrefix(fault.Cause, "invalid YAML") {
-		fault.Cause += syntaxHint(string(lines[fault.Line-1]))
+	if fault, ok := errors.AsType[*Error](err); ok && fault.Line <= len(lines) && strings.HasPrefix(fault.Cause, "invalid ") {
+		fault.Cause += syntaxHint(fault, lines)
 	}
 	return nil, BlameConflict(data, err)
 }
 
-// syntaxHint names the usual causes of a YAML error on a line.
-func syntaxHint(line string) string {
+var misplacedSpace = regexp.MustCompile(`(^ *-?|:)\x{a0}`)
+
+// syntaxHint names the usual causes of a syntax error.
+func syntaxHint(fault *Error, lines [][]byte) string {
+	line := string(lines[fault.Line-1])
 	before, _, hasReference := strings.Cut(line, "${")
+	for number := max(fault.Line-1, 1); number <= fault.Line; number++ { // the parser may notice a line late
+		if misplacedSpace.Match(lines[number-1]) {
+			return fmt.Sprintf("; line %d has a no-break space where a plain space belongs", number)
+		}
+	}
 	switch {
+	case strings.HasPrefix(line, "```"):
+		return "; remove the Markdown fence"
+	case strings.Contains(fault.Cause, "JSON: invalid character '/'"):
+		return "; JSON has no comments, but YAML has"
+	case strings.Contains(fault.Cause, "JSON: invalid character ','"):
+		return "; remove the extra comma"
+	case strings.HasPrefix(fault.Cause, "invalid JSON"):
 	case strings.HasPrefix(strings.TrimLeft(line, " "), "\t"):
 		return "; indent with spaces, not tabs"
 	case hasReference && strings.ContainsAny(before, "{["):
@@ -84,6 +103,8 @@ func (f *File) fail(mistake Error) {
 		f.mistakes = append(f.mistakes, mistake)
 	}
 }
+
+func (f *File) hopeless() bool { return f.failures > maxFailures }
 
 // Err returns the mistakes found so far in the value's file, by line, or nil.
 func (v Value) Err() error {
