@@ -27,7 +27,7 @@ var mistakes = map[string]string{
 	"prompt: hi":                           `1: nothing plays the model`,
 	"prompt: hi\nscript: []":               `2: "script" is empty`,
 	"prompt: hi\nscript:":                  `2: "script" has no value`,
-	"prompt: hi\nscirpt: []":               `2: unknown key "scirpt"; did you mean "script"?`,
+	"prompt: hi\nscrpt: []":                `2: unknown key "scrpt"; did you mean "script"?`,
 	"prompt: caf\xe9":                      `1: the text is not UTF-8`,
 	"cassette: a\npacing: {}":              `2: "pacing" has no effect without "script"`,
 	"cassette: a\nvolatile: {patterns: (}": `2: "patterns": error parsing regexp`,
@@ -72,7 +72,7 @@ var mistakes = map[string]string{
 	ruleStart + "{user: hi, sequence: [a, {}]}":                     `3: an item of "sequence" has no reply`,
 	ruleStart + "{user: hi, say: a, stop: ennd}":                    `3: unknown stop reason "ennd"; did you mean "end"?`,
 	ruleStart + "{user: hi, fail_once: reset}":                      `3: the rule has no reply`,
-	ruleStart + "{user: hi, fail_always: overlaod}":                 `did you mean "overload"?`,
+	ruleStart + "{user: hi, fail_always: overlod}":                  `did you mean "overload"?`,
 	ruleStart + "{user: hi, fail_always: {fault: reset, wait: 1s}}": `3: only the fault rate_limit has a "wait"`,
 	ruleStart + "{user: hi, say: a, optional: true}":                `2: every rule is optional and there is no check`,
 
@@ -165,11 +165,9 @@ func FuzzLoad(f *testing.F) {
 		require.NoError(f, err)
 		f.Add(string(content), filepath.Ext(file) == ".json")
 	}
-	dir := f.TempDir()
 	f.Fuzz(func(t *testing.T, content string, isJSON bool) {
-		path := filepath.Join(dir, map[bool]string{false: "a.yaml", true: "a.json"}[isJSON])
-		require.NoError(t, os.WriteFile(path, []byte(content), 0o600))
-		s, err := scenario.Load(path)
+		path := map[bool]string{false: "a.yaml", true: "a.json"}[isJSON]
+		s, err := scenario.ParseFile(path, []byte(content))
 		if err != nil {
 			require.ErrorContains(t, err, path)
 			require.NotContains(t, err.Error(), "\x1b")

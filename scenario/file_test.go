@@ -141,7 +141,7 @@ func TestRunsThatMustFail(t *testing.T) {
 }
 
 func TestProviderRulesCanBeIgnoredOrExpected(t *testing.T) {
-	noModel := func(ctx context.Context, env *scenario.Env, _ string) (string, error) {
+	noMessages := func(_ context.Context, env *scenario.Env, _ string) (string, error) {
 		resp, err := env.Client().Post("http://model.test/v1/chat/completions", "application/json",
 			strings.NewReader(`{"model":"gpt-4o"}`))
 		if err != nil {
@@ -154,7 +154,7 @@ func TestProviderRulesCanBeIgnoredOrExpected(t *testing.T) {
 	} {
 		s, err := scenario.Load(saved(t, "a.yml", `{prompt: hi, script: [{any: true, say: a, optional: true}], expect: {max_steps: 1}, provider_rules: `+rules+`}`))
 		require.NoError(t, err)
-		if result := s.Play(t.Context(), noModel); status == "" {
+		if result := s.Play(t.Context(), noMessages); status == "" {
 			assert.ErrorContains(t, result.Err, "would be refused")
 		} else {
 			assert.NoError(t, result.Err)

@@ -69,11 +69,12 @@ var faultForKind = map[llm.ErrorKind]func() mockprovider.Fault{
 
 func (b *beat) rule() *yaml.Node {
 	rule := yamldoc.NewMapping().AddText(b.trigger.key, b.trigger.text).AddFlag("any", b.trigger.key == "any")
-	if b.Replied() {
+	switch {
+	case b.Replied():
 		b.addReply(rule)
-	} else if b.Error != nil && faultForKind[b.Error.Kind] != nil {
+	case b.Error != nil && faultForKind[b.Error.Kind] != nil:
 		rule.AddText("fail_always", faultForKind[b.Error.Kind]().Name())
-	} else {
+	default:
 		rule.AddText("fail_always", mockprovider.Reset().Name())
 	}
 	if b.once {

@@ -96,7 +96,7 @@ func plainLiteral(text string) (string, bool) {
 	case "true", "True", "TRUE", "false", "False", "FALSE":
 		return strings.ToLower(text), true
 	}
-	if text == "" || !strings.Contains("-.0123456789", text[:1]) {
+	if strings.IndexAny(text, "-.0123456789") != 0 {
 		return "", false
 	}
 	text = bareFraction.ReplaceAllString(text, "${1}0$2")
