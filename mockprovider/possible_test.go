@@ -61,11 +61,12 @@ func TestWhichRepliesArePossible(t *testing.T) {
 		"a stop sequence":             {anthropicURL, claude + `"stream":true}`, say.Stop("stop_sequence"), ""},
 		"a stop for no calls":         {chatURL, plain, say.Stop(llm.StopToolCalls), "makes none"},
 		"a pause in Chat":             {chatURL, plain, say.Stop(llm.StopPause), `openai-chat dialect has no way to show the stop reason "pause"`},
-		"a word that Responses drops": {responsesURL, `{"model":"m","input":"hi"}`, say.Stop("lenght"), "no way to show"},
+		"a word that Responses drops": {responsesURL, `{"model":"m","input":"hi"}`, say.Stop("tired"), "no way to show"},
 		"arguments cut at the limit":  {chatURL, plain, computing(llm.StopTokenLimit, llm.ToolCall{Name: "f", Arguments: `{"a":`}), ""},
 		"arguments cut for no reason": {chatURL, plain, computing("", llm.ToolCall{Name: "f", Arguments: `{"a":`}), "not valid JSON"},
 		"arguments left out":          {chatURL, plain, computing("", llm.ToolCall{Name: "f"}), ""},
 		"arguments in a list":         {chatURL, plain, computing("", llm.ToolCall{Name: "f", Arguments: "[1]"}), `want "object"`},
+		"two calls to functions":      {chatURL, `{"model":"m","messages":[{"role":"user","content":"hi"}],"functions":[{"name":"f"}]}`, call.Call("f", nil), "parallel calls off"},
 		"one id twice":                {chatURL, plain, computing("", twin, twin), `two calls the id "a"`},
 		"a pointer as a part":         {chatURL, plain, computing("", &llm.Text{Text: "x"}).WrongOnPurpose(), "part 1 of its computed reply is a *llm.Text"},
 		"media":                       {chatURL, plain, computing("", llm.Text{}, llm.Media{}), "part 2 of its computed reply is a llm.Media"},
@@ -96,6 +97,15 @@ func TestACallToAToolsetNamesItsFamily(t *testing.T) {
 		require.Len(t, calls, 2)
 		assert.Empty(t, calls[0].Native.Data)
 		assert.JSONEq(t, `{"toolset_name":"browser"}`, string(calls[1].Native.Data))
+	}
+}
+
+func TestACallToACustomToolIsFreeText(t *testing.T) {
+	for stream, want := range map[string]string{"false": `"custom":{"name":"sql","input":"select 1"}`, "true": `"custom":{"input":"select 1"}`} {
+		m := New(t, Script{OnAny().Call("sql", llm.Args{"input": "select 1"})})
+		_, body := post(t, m.Client(), chatURL, `{"model":"m","stream":`+stream+`,"messages":[{"role":"user","content":"hi"}],"tools":[{"type":"custom","custom":{"name":"sql"}}]}`)
+		assert.Contains(t, body, want)
+		assert.NotContains(t, body, "function")
 	}
 }
 

@@ -64,7 +64,7 @@ func (m *Mock) readBody(req *http.Request, r *wire.Request) (*llm.Error, error) 
 	}
 	var problem error
 	if r.Body, problem = m.bodies.Parse(buffer.Bytes()); problem != nil {
-		return &llm.Error{Kind: llm.KindInvalidRequest, Message: "the request body is not a JSON object: " + problem.Error()}, nil //nolint:nilerr // the client is told
+		return &llm.Error{Kind: llm.KindInvalidRequest, Message: "the request body is not a JSON object: " + problem.Error()}, nil
 	}
 	return nil, nil
 }

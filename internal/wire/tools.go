@@ -6,6 +6,9 @@ import (
 	"github.com/understudy/understudy/llm"
 )
 
+// CustomSchema presents the free text of one of OpenAI's custom tools as arguments.
+const CustomSchema = `{"type":"object","properties":{"input":{"type":"string"}},"required":["input"]}`
+
 // CallableTools returns the tools to offer in a dialect whose tool choice can
 // force one tool, but cannot narrow the choice to several.
 func CallableTools(req llm.Request) []llm.Tool {

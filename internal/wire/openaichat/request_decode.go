@@ -159,6 +159,9 @@ func readTool(raw string) *tool {
 	if t.Server {
 		t.Name = cmp.Or(t.Name, kind)
 	}
+	if kind == "custom" {
+		t.Schema = wire.CustomSchema
+	}
 	if schema := definition.Get("parameters"); schema.IsObject() && t.isFunction {
 		t.Schema = llm.JSON(schema.Raw)
 		t.faults = openai.CheckSchema(schema, definition.Get("strict").Type == gjson.True)
@@ -185,7 +188,7 @@ func readFormat(raw string) *format {
 }
 
 func readToolChoice(body *jsondoc.Doc) llm.ToolChoice {
-	choice := llm.ToolChoice{OneCall: body.Get("parallel_tool_calls").Type == gjson.False}
+	choice := llm.ToolChoice{OneCall: body.Get("parallel_tool_calls").Type == gjson.False || declaresFunctions(body)}
 	value := body.Get("tool_choice", "function_call")
 	mode := value.Str
 	if name := chosenName(value); name != "" {
@@ -204,6 +207,9 @@ func readToolChoice(body *jsondoc.Doc) llm.ToolChoice {
 	}
 	return choice
 }
+
+// declaresFunctions reports whether the request has the older form, whose reply has room for one call.
+func declaresFunctions(body *jsondoc.Doc) bool { return body.Has("functions") && !body.Has("tools") }
 
 func chosenName(choice gjson.Result) string {
 	return cmp.Or(choice.Get("function.name").Str, choice.Get("custom.name").Str, choice.Get("name").Str)

@@ -3,8 +3,11 @@ package openaichat
 import (
 	"cmp"
 	"net/http"
+	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/tidwall/gjson"
 
 	"github.com/understudy/understudy/internal/jsonx"
 	"github.com/understudy/understudy/internal/wire"
@@ -49,7 +52,7 @@ func newCompletion(r *wire.Request, resp llm.Response, style wire.Style) *comple
 		usage:          resp.Usage,
 		choices:        int(min(max(r.Body.Get("n").Int(), 1), maxChoices)),
 		reasoningField: reasoningFieldAt(r.URL.Hostname()),
-		legacy:         r.Body.Has("functions") && !r.Body.Has("tools"),
+		legacy:         declaresFunctions(r.Body),
 		azure:          openai.IsAzure(r),
 	}
 	for _, part := range resp.Message.Parts {
@@ -65,12 +68,22 @@ func newCompletion(r *wire.Request, resp llm.Response, style wire.Style) *comple
 				part.ID = style.ID("call_", len(c.calls), 24, wire.Alphanumeric)
 			}
 			part.Arguments = wire.Arguments(string(part.Arguments))
-			c.calls = append(c.calls, part)
+			c.calls = append(c.calls, wire.Parsed(r, parse).asDeclared(part))
 		}
 	}
 	c.legacy = c.legacy && len(c.calls) == 1
 	c.finish = c.finishReason(cmp.Or(resp.Stop, wire.NaturalStop(resp.Message)))
 	return c
+}
+
+// asDeclared turns a call to a custom tool into its free text.
+func (r *request) asDeclared(call llm.ToolCall) llm.ToolCall {
+	custom := slices.ContainsFunc(r.tools, func(t *tool) bool { return t.Name == call.Name && !t.isFunction })
+	if custom && call.Native.For(llm.OpenAIChat) == "" {
+		call.Arguments = llm.JSON(gjson.Get(string(call.Arguments), "input").String())
+		call.Native = native(jsonx.MustMarshal(callExtra{Custom: true}))
+	}
+	return call
 }
 
 func reasoningFieldAt(host string) string {
@@ -200,15 +213,19 @@ func (c *completion) deltas(style wire.Style, send func(open, value, end string)
 	pieces(`{"content":`, c.text, "}")
 	pieces(`{"refusal":`, c.refusal, "}")
 	for i, call := range c.calls {
-		name := `{"name":` + jsonx.Quote(call.Name) + `,"arguments":""}`
+		kind, field := encodeCall(call).Type, "arguments"
+		if kind == "custom" {
+			field = "input"
+		}
+		name := `{"name":` + jsonx.Quote(call.Name) + `,"` + field + `":""}`
 		if c.legacy {
 			send(`{"function_call":`, name, "}")
 			pieces(`{"function_call":{"arguments":`, string(call.Arguments), "}}")
 			continue
 		}
 		open := `{"tool_calls":[{"index":` + strconv.Itoa(i)
-		send(open+`,"id":`+jsonx.Quote(call.ID)+`,"type":"function","function":`, name, "}]}")
-		pieces(open+`,"function":{"arguments":`, string(call.Arguments), "}}]}")
+		send(open+`,"id":`+jsonx.Quote(call.ID)+`,"type":"`+kind+`","`+kind+`":`, name, "}]}")
+		pieces(open+`,"`+kind+`":{"`+field+`":`, string(call.Arguments), "}}]}")
 	}
 }
 

@@ -5,12 +5,10 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/understudy/understudy/internal/wire"
 	"github.com/understudy/understudy/internal/wire/openai"
 	"github.com/understudy/understudy/llm"
 )
-
-// customSchema presents the free text of a custom tool as arguments.
-const customSchema = `{"type":"object","properties":{"input":{"type":"string"}},"required":["input"]}`
 
 // A tool is one entry of a list of tools. It is immutable.
 type tool struct {
@@ -45,7 +43,7 @@ func readToolIn(value gjson.Result, namespace string) *tool {
 			t.Schema, t.faults = llm.JSON(schema.Raw), openai.CheckSchema(schema, value.Get("strict").Type == gjson.True)
 		}
 	case t.kind == "custom":
-		t.Schema = customSchema
+		t.Schema = wire.CustomSchema
 	case t.kind == "namespace" && namespace == "" && t.Name != "":
 		t.members = readTools(value.Get("tools"), t.Name)
 	default:
