@@ -17,6 +17,8 @@ type Entry struct {
 	Kind EntryKind
 	Tool string // for calls and results
 	Text string // as it was sent; printing escapes it
+	// Previous is, for [EntryStep], the step that this one follows or repeats, or 0.
+	Previous int
 }
 
 // An EntryKind says what an [Entry] holds. It is printed as the entry's label.
@@ -57,7 +59,7 @@ func (t Transcript) Outline() Outline {
 			o.ending(step)
 			continue
 		}
-		o.add(EntryStep, "", l.relation(latest))
+		o.entries = append(o.entries, Entry{Step: o.step, Kind: EntryStep, Text: l.relation(latest), Previous: l.previous + 1})
 		var before Step
 		if l.previous != none {
 			before = t.Steps[l.previous]
@@ -92,7 +94,7 @@ type outliner struct {
 }
 
 func (o *outliner) add(kind EntryKind, tool, text string) {
-	o.entries = append(o.entries, Entry{o.step, kind, tool, text})
+	o.entries = append(o.entries, Entry{Step: o.step, Kind: kind, Tool: tool, Text: text})
 }
 
 func (o *outliner) settings(before, step Step) {
