@@ -1,11 +1,13 @@
-// Package view shows a recording, or what changed between two, for a person to review.
+// Package view shows a recording, or what changed between two, for a person to
+// review. In every format recorded text stays text: it cannot add markup to a
+// page or send a terminal an escape sequence.
 package view
 
 import (
-	"encoding/json"
 	"fmt"
 	"io"
 
+	"github.com/understudy/understudy/internal/view/behaviour"
 	"github.com/understudy/understudy/recorder/cassette"
 )
 
@@ -27,26 +29,53 @@ type Recording struct {
 }
 
 // Show writes the conversation that r holds. Only [Text] has colour.
-func Show(w io.Writer, r Recording, f Format, _ bool) error {
+func Show(w io.Writer, r Recording, f Format, colour bool) error {
 	switch f {
 	case Text:
-		_, err := io.WriteString(w, r.Cassette.Transcript().String())
-		return err
+		return write(w, showText(r.Cassette.Transcript(), palette(colour)))
 	case JSON:
-		enc := json.NewEncoder(w)
-		enc.SetIndent("", "  ")
-		return enc.Encode(r.Cassette.Transcript())
+		return writeJSON(w, r.Cassette.Transcript())
+	case Markdown:
+		return write(w, showMarkdown(read(r)))
+	case HTML:
+		return showHTML(w, read(r))
+	default:
+		return f.unknown()
 	}
-	return fmt.Errorf("unknown format %q", f)
 }
 
-// Diff writes what changed in behaviour from a to b, and reports whether anything did.
-func Diff(w io.Writer, a, b Recording, _ Format, _ bool) (changed bool, err error) {
-	was, is := a.Cassette.Transcript().String(), b.Cassette.Transcript().String()
-	if was == is {
-		_, err = io.WriteString(w, "No change in behaviour.\n")
-		return false, err
+// Diff writes what changed in behaviour from a to b, and reports whether
+// anything did. Only [Text] has colour.
+func Diff(w io.Writer, a, b Recording, f Format, colour bool) (changed bool, err error) {
+	d := compare(read(a), read(b))
+	switch f {
+	case Text:
+		err = write(w, diffText(d, palette(colour)))
+	case JSON:
+		err = diffJSON(w, d)
+	case Markdown:
+		err = write(w, diffMarkdown(d))
+	case HTML:
+		err = diffHTML(w, d)
+	default:
+		err = f.unknown()
 	}
-	_, err = fmt.Fprintf(w, "--- %s\n%s+++ %s\n%s", a.Name, was, b.Name, is)
-	return true, err
+	return len(d.changes) > 0, err
 }
+
+func (f Format) unknown() error {
+	return fmt.Errorf("unknown format %q: use %s, %s, %s or %s", f, Text, JSON, Markdown, HTML)
+}
+
+func write(w io.Writer, text string) error {
+	_, err := io.WriteString(w, text)
+	return err
+}
+
+// A run is a recording, read.
+type run struct {
+	Name, Source string
+	*behaviour.Run
+}
+
+func read(r Recording) run { return run{r.Name, r.Cassette.Source, behaviour.Read(r.Cassette)} }

@@ -1,0 +1,180 @@
+package behaviour
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/understudy/understudy/internal/jsondoc"
+	"github.com/understudy/understudy/internal/view/align"
+	"github.com/understudy/understudy/llm"
+)
+
+// historyFields are where the dialects keep the conversation.
+var historyFields = []string{"messages", "input", "contents"}
+
+// An edit is a block that a request adds to the history of the step before it,
+// or leaves out of it.
+type edit struct {
+	block
+	dropped bool
+	inside  bool // it stands before blocks that were kept, and not at the end
+}
+
+// A block is a part of a message, as it was sent, without what is incidental.
+type block struct {
+	frame string // all but the text
+	text  string // only for the model's words, which a stream splits at random
+}
+
+// A historyReader reads each message once, however often it was sent.
+type historyReader struct {
+	spellings spellings
+	blocks    map[*jsondoc.Node][]block
+	edits     map[*Step][]edit
+}
+
+func newHistoryReader() *historyReader {
+	return &historyReader{newSpellings(), map[*jsondoc.Node][]block{}, map[*Step][]edit{}}
+}
+
+// describe says how the step's request changes the history. In brief, it does
+// not quote what was left out.
+func (h *historyReader) describe(s *Step, brief bool) Fact {
+	var lines []string
+	for _, e := range h.editsOf(s) {
+		line := strings.TrimSuffix(e.frame+" "+e.text, " ")
+		switch {
+		case e.dropped && brief:
+			if line = "leaves out earlier messages"; len(lines) > 0 && lines[len(lines)-1] == line {
+				continue
+			}
+		case e.dropped:
+			line = "leaves out " + line
+		case e.inside:
+			line = "inserts " + line
+		default:
+			line = "adds " + line
+		}
+		lines = append(lines, line)
+	}
+	return newFact(llm.EntryHistory, "", strings.Join(lines, "\n"))
+}
+
+func (h *historyReader) editsOf(s *Step) []edit {
+	if edits, ok := h.edits[s]; ok || !s.IsModelCall() {
+		return edits
+	}
+	was, is := messagesOf(s.Previous), messagesOf(s)
+	kept := SharedPrefix(was.Items, is.Items)
+	before, after := h.blocksOf(s.Previous, was.Key, was.Items[kept:]), h.blocksOf(s, is.Key, is.Items[kept:])
+	var edits []edit
+	inside := false
+	for _, p := range slices.Backward(align.By(before, after, func(a, b block) bool { return a == b })) {
+		switch {
+		case p.Both():
+			inside = true
+		case p.B == align.None:
+			edits = append(edits, edit{block: before[p.A], dropped: true})
+		default:
+			edits = append(edits, edit{block: after[p.B], inside: inside})
+		}
+	}
+	slices.Reverse(edits)
+	h.edits[s] = edits
+	return edits
+}
+
+// SharedPrefix returns how many items two lists begin with in common.
+func SharedPrefix(a, b []*jsondoc.Node) int {
+	n := 0
+	for n < min(len(a), len(b)) && (a[n] == b[n] || a[n].Raw == b[n].Raw) {
+		n++
+	}
+	return n
+}
+
+// messagesOf returns the history that a step sent, always as a list.
+func messagesOf(s *Step) jsondoc.Member {
+	if s == nil {
+		return jsondoc.Member{}
+	}
+	member, _ := s.Exchange.Request.JSON.Member(historyFields...)
+	if only := member.Value; only != nil {
+		if strings.HasPrefix(only.Raw, `"`) {
+			only = &jsondoc.Node{Raw: `{"role":"user","content":` + only.Raw + `}`}
+		}
+		member.Items = []*jsondoc.Node{only}
+	}
+	return member
+}
+
+func (h *historyReader) blocksOf(s *Step, key string, messages []*jsondoc.Node) []block {
+	var pieces []block
+	for _, message := range messages {
+		blocks, ok := h.blocks[message]
+		if !ok {
+			blocks = splitMessage(essence(decode(h.spellings[s.Dialect].Item(key, message.Raw))))
+			h.blocks[message] = blocks
+		}
+		pieces = append(pieces, blocks...)
+	}
+	var blocks []block
+	for _, run := range runsOf(pieces, func(a, b block) bool { return a.frame == b.frame && a.text != "" && b.text != "" }) {
+		blocks = append(blocks, block{run[0].frame, concat(run, func(b block) string { return b.text })})
+	}
+	return blocks
+}
+
+// splitMessage takes the model's messages apart, since some SDKs send a
+// streamed reply back in its chunks. Any other message is one block.
+func splitMessage(v any) []block {
+	message, _ := v.(map[string]any)
+	if message["role"] != "assistant" && message["role"] != "model" {
+		return []block{{frame: encode(v)}}
+	}
+	role := fmt.Sprint(message["role"])
+	delete(message, "role")
+	var blocks []block
+	for _, key := range slices.Sorted(maps.Keys(message)) {
+		parts, ok := message[key].([]any)
+		if !ok || key != "content" && key != "parts" {
+			parts = []any{map[string]any{key: message[key]}}
+		}
+		for _, part := range parts {
+			fields, _ := part.(map[string]any)
+			text, isText := fields["text"].(string)
+			if isText {
+				delete(fields, "text")
+			}
+			blocks = append(blocks, block{role + " " + encode(part), text})
+		}
+	}
+	return blocks
+}
+
+// crossedResults lists the results in a history that do not answer its calls in
+// order. That is all that the ids tell the model.
+func crossedResults(s *Step) Fact {
+	var ids, crossed []string
+	results := 0
+	for _, message := range s.Request.Messages {
+		for _, part := range message.Parts {
+			switch part := part.(type) {
+			case llm.ToolCall:
+				ids = append(ids, part.ID)
+			case llm.ToolResult:
+				if results++; part.CallID == "" || results <= len(ids) && ids[results-1] == part.CallID {
+					continue
+				}
+				call := len(ids)
+				for call > 0 && ids[call-1] != part.CallID {
+					call--
+				}
+				crossed = append(crossed, fmt.Sprintf("result %d answers call %d", results, call))
+			}
+		}
+	}
+	return newFact(llm.EntryHistory, "", strings.Join(append(crossed, "the other results answer the calls in order"), "\n"))
+}

@@ -1,0 +1,89 @@
+package behaviour
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/understudy/understudy/internal/jsonx"
+	"github.com/understudy/understudy/llm"
+	"github.com/understudy/understudy/recorder/cassette"
+)
+
+// replyDetails holds what an outline only names or leaves out: the work of
+// server-side tools, citations and the content of media.
+func replyDetails(reply llm.Message) []Fact {
+	var details []any
+	for _, part := range reply.Parts {
+		switch part := part.(type) {
+		case llm.Opaque:
+			details = append(details, decode(string(part.Native.Data)))
+		case llm.Text:
+			details = append(details, decode(string(part.Native.Data)))
+		case llm.ToolCall:
+			details = append(details, decode(string(part.Native.Data)))
+		case llm.Media:
+			details = append(details, map[string]any{"media": fmt.Sprintf("%x", sumOf(part.Base64, part.URL))})
+		}
+	}
+	if kept := essence(details); kept != nil {
+		return []Fact{newFact(KindDetails, "", encode(kept))}
+	}
+	return nil
+}
+
+// alternatives returns the further replies to a request that asked for several.
+// A transcript holds only the first.
+func alternatives(response cassette.Response) []Fact {
+	said := map[int]*strings.Builder{}
+	for _, piece := range response.Pieces {
+		event := gjson.Parse(piece[max(0, strings.IndexByte(piece, '{')):])
+		for _, list := range []string{"choices", "candidates"} {
+			for position, choice := range event.Get(list).Array() {
+				index := position
+				if choice.Get("index").Exists() {
+					index = int(choice.Get("index").Int())
+				}
+				if index <= 0 || !jsonx.Valid(choice.Raw) {
+					continue
+				}
+				if said[index] == nil {
+					said[index] = new(strings.Builder)
+				}
+				writeWords(said[index], "", decode(choice.Raw))
+			}
+		}
+	}
+	var facts []Fact
+	for _, index := range slices.Sorted(maps.Keys(said)) {
+		facts = append(facts, newFact(KindAlternative, strconv.Itoa(index+1), said[index].String()))
+	}
+	return facts
+}
+
+// writeWords writes the text and the calls in v, the same whether or not they were streamed.
+func writeWords(out *strings.Builder, key string, v any) {
+	switch v := v.(type) {
+	case []any:
+		for _, item := range v {
+			writeWords(out, key, item)
+		}
+	case map[string]any:
+		if key == "args" {
+			out.WriteString(encode(v))
+			return
+		}
+		// Backwards, a call's name comes before its arguments, as it does in a stream.
+		for _, key := range slices.Backward(slices.Sorted(maps.Keys(v))) {
+			writeWords(out, key, v[key])
+		}
+	case string:
+		if slices.Contains([]string{"content", "text", "refusal", "name", "arguments"}, key) {
+			out.WriteString(v)
+		}
+	}
+}
