@@ -135,7 +135,9 @@ func TestLimits(t *testing.T) {
 	for i := range 20 {
 		laughs += fmt.Sprintf("a%d: &a%[1]d [*a%d, *a%[2]d, *a%[2]d]\n", i+1, i)
 	}
+	wide := "a: &a [" + strings.Repeat("1,", 500) + "]\nb: [" + strings.Repeat("*a,", 500) + "]"
 	for _, c := range []struct{ name, content, want string }{
+		{"a.yaml", wide, "past the limit of 100000 values"},
 		{"a.yaml", laughs, "aliases expand the file past the limit"},
 		{"a.yaml", strings.Repeat("[", 200) + strings.Repeat("]", 200), "nested more than 100 deep"},
 		{"a.yaml", strings.Repeat("[", 1e5), "depth"},

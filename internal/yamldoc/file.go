@@ -17,8 +17,9 @@ import (
 )
 
 const (
-	shownMistakes = 10   // bounds the report on one file
-	maxFailures   = 1000 // past this, the rest of the file is not read
+	shownMistakes = 10      // bounds the report on one file
+	maxFailures   = 1000    // past this, the rest of the file is not read
+	aliasedValues = 100_000 // a value that is read costs far more than its text
 )
 
 // A File gathers the mistakes that turn up as its values are read.
@@ -34,10 +35,22 @@ func Open(name string, data []byte, maxDepth int) (Value, error) {
 	if err == nil && root == nil {
 		err = errors.New("the file is empty")
 	}
+	if err == nil && countValues(root) > len(data)+aliasedValues {
+		err = fmt.Errorf("aliases expand the file past the limit of %d values more than it has bytes", aliasedValues)
+	}
 	if err != nil {
 		return Value{}, InFile(name, err)
 	}
 	return Root(name, root), nil
+}
+
+// countValues counts n as its aliases expand it, which parsing has bounded.
+func countValues(n *yaml.Node) int {
+	count := 1
+	for _, child := range Resolve(n).Content {
+		count += countValues(child)
+	}
+	return count
 }
 
 // Root returns a tree that is already in memory as the file with that name.
