@@ -116,7 +116,7 @@ func (m *Mock) Key(string) string { return dialects.PlaceholderKey }
 // be used in a parallel test.
 func (m *Mock) SetEnv(t testing.TB) {
 	t.Helper()
-	for name, value := range m.dialects.Environment(m.URL(), true) {
+	for name, value := range m.dialects.Environment(m.URL()) {
 		t.Setenv(name, value)
 	}
 }

@@ -153,3 +153,12 @@ func TestAHeadRequestLearnsTheLength(t *testing.T) {
 	run(recording(t, path, files.Client().Transport, recorder.WithUpstream(files.URL)))
 	run(replaying(t, path))
 }
+
+func TestSetEnvHandsNoProviderAnothersKey(t *testing.T) {
+	t.Setenv("ANTHROPIC_BASE_URL", "")
+	r := recording(t, tempPath(t), answers(), recorder.WithUpstream("https://api.openai.com/v1"))
+	assert.Contains(t, r.Environ(), "OPENAI_BASE_URL="+r.URL()+"/v1")
+	r.SetEnv(t)
+	assert.Empty(t, os.Getenv("ANTHROPIC_BASE_URL"))
+	assert.ErrorContains(t, r.Close(), "no request came")
+}

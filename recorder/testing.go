@@ -46,16 +46,5 @@ func New(t testing.TB, opts ...Option) *Recorder {
 	return r
 }
 
-// SetEnv points the SDKs' base-URL variables at [Recorder.URL], for an agent that
-// takes no HTTP client. In Replay it also replaces their keys by placeholders. In
-// the other modes every SDK reaches the one upstream, with its real key. Like
-// t.Setenv, it cannot be used in a parallel test.
-func (r *Recorder) SetEnv(t testing.TB) {
-	t.Helper()
-	for name, value := range r.dialects.Environment(r.URL(), r.mode == Replay) {
-		t.Setenv(name, value)
-	}
-}
-
 // testCommand returns the shell command that records one test.
 func testCommand(name string) string { return modeVariable + "=all " + display.GoTestCommand(name) }

@@ -1,9 +1,7 @@
 package scenario
 
 import (
-	"maps"
 	"net/http"
-	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -61,14 +59,10 @@ func (e *Env) Key(envVar string) string { return e.model.Key(envVar) }
 // Environ returns NAME=value pairs that point the SDKs in another process at
 // URL. Unless a cassette is being recorded, they replace its keys by placeholders.
 func (e *Env) Environ() []string {
-	r, recording := e.model.(*recorder.Recorder)
-	recording = recording && r.Mode() != recorder.Replay
-	variables := dialects.New().Environment(e.URL(), !recording)
-	var pairs []string
-	for _, name := range slices.Sorted(maps.Keys(variables)) {
-		pairs = append(pairs, name+"="+variables[name])
+	if r, ok := e.model.(*recorder.Recorder); ok {
+		return r.Environ()
 	}
-	return pairs
+	return dialects.New().Environment(e.URL()).Pairs()
 }
 
 // Ran is the probe: a tool calls it as it starts to run. A sweep then also

@@ -2,14 +2,10 @@ package child
 
 import (
 	"maps"
-	"net/url"
 	"slices"
 	"strings"
 
-	"github.com/understudy/understudy/internal/loopback"
-	"github.com/understudy/understudy/internal/wire"
 	"github.com/understudy/understudy/internal/wire/dialects"
-	"github.com/understudy/understudy/llm"
 )
 
 // urlAliases are the frameworks' own names for the SDKs' base-URL variables.
@@ -89,39 +85,9 @@ func withLoopback(lists ...string) string {
 	return strings.Join(hosts, ",")
 }
 
-// ProxyVariables returns the NAME=value pairs that point SDKs at a proxy for
-// upstream. If that is a known provider, the other providers' SDKs are left as
-// they are, since the proxy would hand it their keys.
+// ProxyVariables returns the NAME=value pairs that point a program at a proxy for upstream.
 func ProxyVariables(inherited []string, proxyURL, upstream string) []string {
-	host, old := hostOf(upstream), variables(inherited)
-	var vendors []wire.Vendor
-	served := map[string]bool{}
-	for _, d := range dialects.New() {
-		for _, vendor := range d.Vendors() {
-			vendors = append(vendors, vendor)
-			if hostOf(vendor.BaseURL) == host && !loopback.IsHost(host) {
-				served[vendor.Name] = true
-				if d.Name() == llm.OpenAIChat {
-					served[d.Vendors()[0].Name] = true // OpenAI's SDK is how most reach such a provider
-				}
-			}
-		}
-	}
-	pairs := []string{urlVariable + "=" + proxyURL}
-	for _, vendor := range vendors {
-		for _, name := range vendor.BaseURLVars {
-			if len(served) == 0 || served[vendor.Name] || hostOf(old[name]) == host {
-				pairs = append(pairs, name+"="+proxyURL+vendor.BasePath)
-			}
-		}
-	}
-	return pairs
-}
-
-func hostOf(address string) string {
-	u, err := url.Parse(address)
-	if err != nil {
-		return ""
-	}
-	return strings.ToLower(u.Hostname())
+	old := variables(inherited)
+	env := dialects.New().ProxyEnvironment(proxyURL, upstream, func(name string) string { return old[name] })
+	return append(env.Pairs(), urlVariable+"="+proxyURL)
 }
