@@ -92,10 +92,15 @@ func (run *trial) tools() []agents.Tool {
 	}
 }
 
-// overLoopback sends requests for any host to the mock's server.
+// overLoopback sends requests for any host to the server of a mock or a recorder.
 type overLoopback struct {
-	*mockprovider.Mock
+	server
 	transport *http.Transport
+}
+
+type server interface {
+	URL() string
+	Key(envVar string) string
 }
 
 func (o overLoopback) Client() *http.Client { return &http.Client{Transport: o} }
