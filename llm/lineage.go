@@ -15,6 +15,7 @@ type link struct {
 	repeats  bool   // previous gave no usable reply, and this step asks again
 	followed bool   // a later step follows or repeats this one
 	carried  string // the start of a cut answer, which this step's reply continues
+	edited   bool   // the messages that previous sent have since been dropped or changed
 }
 
 const none = -1
@@ -35,6 +36,7 @@ type tracer struct {
 	continued map[int]bool // cut replies that were not retried
 	links     []link
 	asked     []uint64       // each step's request; for a continuation, the request whose reply was cut
+	histories [][2]uint64    // each step's messages; and the same without what a retry or a continuation added
 	whole     map[clue][]int // usable replies that wait to be followed
 	spoiled   map[clue][]int // the other replies that wait
 	failed    map[clue][]int // requests that wait to be repeated
@@ -58,7 +60,7 @@ func (t Transcript) trace() []link {
 
 func (t Transcript) tracePass(continued map[int]bool) []link {
 	tr := tracer{
-		continued: continued, asked: make([]uint64, len(t.Steps)),
+		continued: continued, asked: make([]uint64, len(t.Steps)), histories: make([][2]uint64, len(t.Steps)),
 		digester: newDigester(), steps: t.Steps, links: make([]link, len(t.Steps)),
 		whole: map[clue][]int{}, spoiled: map[clue][]int{}, failed: map[clue][]int{}, doubtful: map[clue][]int{}, last: map[clue]int{},
 	}
@@ -72,9 +74,27 @@ func (t Transcript) tracePass(continued map[int]bool) []link {
 		if previous := tr.links[i].previous; previous != none {
 			tr.links[previous].followed = true
 		}
+		tr.compareHistory(i)
 		tr.register(i)
 	}
 	return tr.links
+}
+
+// compareHistory notes whether step i still opens with what the step before it sent.
+func (tr *tracer) compareHistory(i int) {
+	l, all := &tr.links[i], tr.prefixes[len(tr.steps[i].Request.Messages)]
+	tr.histories[i] = [2]uint64{all, all}
+	if l.previous == none {
+		return
+	}
+	kept, before := l.echoed, tr.histories[l.previous]
+	if l.repeats || l.parent == none {
+		kept = l.fresh
+	}
+	l.edited = !slices.Contains(before[:], tr.prefixes[kept])
+	if !l.edited && (l.repeats || tr.steps[l.previous].spoiled()) {
+		tr.histories[i][1] = before[1]
+	}
 }
 
 // cutOff reports whether the reply ended before the model had finished.

@@ -34,6 +34,7 @@ const (
 	EntryUser      EntryKind = "user"
 	EntryMedia     EntryKind = "media"
 	EntryHistory   EntryKind = "history" // an assistant message that no step replied with
+	EntryEdit      EntryKind = "edited"  // the agent did not send its history as it was
 	EntryResult    EntryKind = "result"
 	EntryToolError EntryKind = "error from"
 	EntryThinking  EntryKind = "thinking"
@@ -67,6 +68,9 @@ func (t Transcript) Outline() Outline {
 			before = t.Steps[latest]
 		}
 		o.settings(before, step)
+		if l.edited {
+			o.add(EntryEdit, "", "earlier messages were dropped or changed")
+		}
 		o.request(step.Request.Messages, l)
 		o.reply(step.Response.Message)
 		o.ending(step)

@@ -76,3 +76,18 @@ func FuzzString(f *testing.F) {
 		}
 	})
 }
+
+func TestStringShowsAnEditedHistory(t *testing.T) {
+	const edited = "  edited: earlier messages were dropped or changed\n"
+	var forgetful, careful llm.Transcript
+	start(&forgetful, "Go.").round("1", "f", "{}", "one").round("2", "f", `{"n":2}`, "two").keeps(1, 2).answers("Done.")
+	assert.Contains(t, forgetful.String(), "step 3\n"+edited)
+	assert.Equal(t, 1, strings.Count(forgetful.String(), edited))
+
+	c := start(&careful, "Go.")
+	asked := c.request
+	c.gets(broke, say("Hel")).adds(assistant, say("Hel")).adds(user, say("Go on.")).gets(llm.StopEnd, say("lo"))
+	c.request = asked
+	c.adds(assistant, say("Hello")).adds(user, say("More.")).gets(broke).adds(user, say("Try again.")).answers("Done.")
+	assert.NotContains(t, careful.String(), edited, "a request to go on is no part of the history")
+}
