@@ -41,7 +41,7 @@ func conversations(title, opening string, checks []Check) Check {
 				others = append(others, display.Quote(said))
 				continue
 			}
-			part := &run{transcript: conversation, loopErrors: r.loopErrors, isError: slices.Clone(r.isError)}
+			part := &run{transcript: conversation, earlier: r.earlier, loopErrors: r.loopErrors, isError: slices.Clone(r.isError)}
 			if failed, ok := errors.AsType[failure](part.verify(checks)); ok {
 				f := *failed[0]
 				f.reason = fmt.Sprintf("conversation %d of %d, with its steps counted from 1: %s\n%s", i+1, len(all), f.check, f.reason)

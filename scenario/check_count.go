@@ -1,8 +1,10 @@
 package scenario
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 
@@ -44,7 +46,7 @@ func counted(description string, want ExpectedCall, least, most int) Check {
 			return f
 		}
 		if least == 0 {
-			return r.unoffered(want.name)
+			return cmp.Or(r.unoffered(want.name), r.unknownArgument(want))
 		}
 		return r.tooFew(want, least)
 	}}
@@ -119,4 +121,52 @@ func (r *run) unoffered(name string) *finding {
 	}
 	return found(mark{}, "could not have failed: no request offered %s%s\n  offered: %s",
 		display.Quote(name), display.Suggest(name, offered), display.List(offered))
+}
+
+// unknownArgument fails a limit on an argument that neither the tool's schema
+// nor any call has, which is mostly a misspelling.
+func (r *run) unknownArgument(want ExpectedCall) *finding {
+	var needs []string
+	for _, m := range want.arguments {
+		needs = append(needs, m.needs...)
+	}
+	if len(needs) == 0 {
+		return nil
+	}
+	known := r.argumentNames(want.name)
+	for _, name := range needs {
+		if known != nil && !slices.Contains(known, name) {
+			return found(mark{}, "could not have failed: %s has no argument %s%s\n  arguments: %s",
+				display.Quote(want.name), display.Quote(name), display.Suggest(name, known), display.List(known))
+		}
+	}
+	return nil
+}
+
+// argumentNames returns those of a tool's schemas and calls, or nil if a schema
+// does not list them all.
+func (r *run) argumentNames(name string) []string {
+	names, read := map[string]any{}, map[llm.JSON]bool{}
+	for _, step := range r.transcript.Steps {
+		tool, ok := step.Request.Tool(name)
+		if !ok || read[tool.Schema] {
+			continue
+		}
+		read[tool.Schema] = true
+		var schema map[string]any
+		_ = tool.Schema.Decode(&schema) // one that cannot be read lists nothing
+		properties, _ := schema["properties"].(map[string]any)
+		allowsMore := slices.ContainsFunc([]string{"additionalProperties", "patternProperties", "$ref", "allOf", "anyOf", "oneOf", "if"},
+			func(keyword string) bool { return schema[keyword] != nil && schema[keyword] != false })
+		if len(properties) == 0 || allowsMore {
+			return nil
+		}
+		maps.Copy(names, properties)
+	}
+	for _, call := range r.calls() {
+		if arguments, ok := call.arguments.(map[string]any); ok && call.Name == name {
+			maps.Copy(names, arguments)
+		}
+	}
+	return slices.Sorted(maps.Keys(names))
 }

@@ -104,7 +104,7 @@ func (f failure) number(i int) string {
 	return fmt.Sprintf(" [%d]", i+1)
 }
 
-// trajectory shows every step of r, one line an entry, with each finding's place marked.
+// trajectory shows the steps of r with each finding's place marked.
 func (f failure) trajectory(r *run) string {
 	outline := r.transcript.Outline()
 	marks := map[int]string{}
@@ -113,20 +113,7 @@ func (f failure) trajectory(r *run) string {
 			marks[one.at.find(outline)] += f.number(i)
 		}
 	}
-	lines := []string{"trajectory:"}
-	add := func(i int, line string) {
-		if numbers, ok := marks[i]; ok {
-			lines = append(lines, "> "+line+"   <-- here"+numbers)
-		} else if i < len(outline) {
-			lines = append(lines, "  "+line)
-		}
-	}
-	for i, entry := range outline {
-		entry.Tool, entry.Text = display.Line(entry.Tool, 100), display.Line(entry.Text, 240)
-		add(i, entry.String())
-	}
-	add(len(outline), "(end of the run)")
-	return strings.Join(lines, "\n")
+	return titled(trajectory(outline, marks))
 }
 
 // bullets lists items under a heading, leaving out the end of a long list.

@@ -8,13 +8,14 @@ import (
 	"github.com/understudy/understudy/llm"
 )
 
-// A run is what checks look at. A runner fills the first three fields and calls
+// A run is what checks look at. A runner fills the first four fields and calls
 // verify or evaluate; for the answer checks alone it passes answerChecks(checks).
 // A run is for one goroutine.
 type run struct {
 	transcript llm.Transcript
-	answer     *string // what the agent returned; nil for the model's final text
-	loopErrors bool    // tool errors follow the built-in loop's convention, as with ErrorsAreJSON
+	earlier    llm.Transcript // the turns before transcript, whose results FromResult also reads
+	answer     *string        // what the agent returned; nil for the model's final text
+	loopErrors bool           // tool errors follow the built-in loop's convention, as with ErrorsAreJSON
 
 	isError []func(*run, string) bool // from the options among the checks
 	made    []*madeCall               // nil until a check needs the calls

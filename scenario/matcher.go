@@ -3,6 +3,7 @@ package scenario
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"reflect"
 	"regexp"
 	"slices"
@@ -20,7 +21,8 @@ import (
 type Matcher struct {
 	description string
 	invalid     error
-	optional    bool // the field may be absent
+	optional    bool     // the field may be absent
+	needs       []string // the fields without which no object matches
 	// match may record a finer difference than "this value, for this description".
 	match func(c *comparison, got any) bool
 }
@@ -62,7 +64,11 @@ func Equals(want any, options ...cmp.Option) Matcher {
 	if m, ok := value.(Matcher); ok {
 		return m
 	}
-	return Matcher{description: spell(value), invalid: err, match: func(c *comparison, got any) bool {
+	var needs []string
+	if fields, ok := value.(map[string]any); ok && len(options) == 0 {
+		needs = neededFields(fields)
+	}
+	return Matcher{description: spell(value), invalid: err, needs: needs, match: func(c *comparison, got any) bool {
 		if _, ok := got.(broken); ok || len(options) == 0 {
 			return c.equal(value, got)
 		}
@@ -78,9 +84,16 @@ func Equals(want any, options ...cmp.Option) Matcher {
 func Partial(fields llm.Args) Matcher {
 	value, err := wanted(fields)
 	want, _ := value.(map[string]any)
-	return Matcher{description: "at least " + spell(want), invalid: err, match: func(c *comparison, got any) bool {
+	return Matcher{description: "at least " + spell(want), invalid: err, needs: neededFields(want), match: func(c *comparison, got any) bool {
 		return c.parsed(want, got, func(got any) bool { return c.fields(want, got, true) })
 	}}
+}
+
+func neededFields(want map[string]any) []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(want)), func(key string) bool {
+		m, ok := want[key].(Matcher)
+		return ok && m.optional
+	})
 }
 
 // JSON matches text that holds JSON equal to want. A string want is JSON text.
@@ -204,7 +217,8 @@ func combine[T any](word string, wants []T) (m Matcher, inner []Matcher) {
 }
 
 // Satisfies is a matcher of your own. The value is decoded into a T as by
-// encoding/json. Text is given as it is to a string, and read as JSON otherwise.
+// encoding/json, but null fits only a T that can be nil. Text is given as it is
+// to a string, and read as JSON otherwise.
 func Satisfies[T any](description string, accepts func(T) bool) Matcher {
 	if accepts == nil {
 		return Matcher{description: description, invalid: fmt.Errorf("the function of %q is nil", description)}
@@ -217,6 +231,11 @@ func Satisfies[T any](description string, accepts func(T) bool) Matcher {
 		}
 		if err := llm.JSON(text).Decode(&value); err != nil {
 			return c.because("It is not a %T: %v.", value, err)
+		}
+		// encoding/json takes null for any type, and leaves the zero value.
+		nullable := []reflect.Kind{reflect.Pointer, reflect.Interface, reflect.Map, reflect.Slice}
+		if strings.TrimSpace(string(text)) == "null" && !slices.Contains(nullable, reflect.TypeFor[T]().Kind()) {
+			return c.because("It is not a %T: it is null.", value)
 		}
 		return accepts(value)
 	}}

@@ -48,7 +48,14 @@ func (r *run) valuesAt(s source) map[string]int {
 		return values
 	}
 	values := map[string]int{}
+	calls := r.earlier.Calls()
+	for i := range calls {
+		calls[i].ResultStep = 0 // before any step of this turn
+	}
 	for _, call := range r.calls() {
+		calls = append(calls, call.Call)
+	}
+	for _, call := range calls {
 		if call.Name != s.tool || call.Result == nil {
 			continue
 		}

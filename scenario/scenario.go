@@ -37,7 +37,7 @@ type Scenario struct {
 // A Turn is one message of the user.
 type Turn struct {
 	Prompt string
-	Expect []Check // on this turn's steps and answer alone
+	Expect []Check // on this turn's steps and answer; FromResult also reads earlier turns
 }
 
 // A Result is what came of playing a scenario.
@@ -125,8 +125,12 @@ func (s Scenario) converse(ctx context.Context, agent Agent, env *Env, answered 
 func (s Scenario) checkedRun(ctx context.Context, agent Agent, env *Env) Result {
 	var result Result
 	turns, earlierSteps := s.turns(), 0
-	check := func(checks []Check, transcript llm.Transcript, answer *string, label string) {
-		r := &run{transcript: transcript, answer: answer, loopErrors: env.onLoop.Load()}
+	check := func(checks []Check, from int, answer *string, label string) {
+		steps := result.Transcript.Steps
+		r := &run{
+			transcript: llm.Transcript{Steps: steps[from:]}, earlier: llm.Transcript{Steps: steps[:from]},
+			answer: answer, loopErrors: env.onLoop.Load(),
+		}
 		for _, c := range s.Expect { // what counts as a tool's error holds in every turn
 			if c.isError != nil && c.Err() == nil {
 				r.isError = append(r.isError, c.isError)
@@ -143,7 +147,7 @@ func (s Scenario) checkedRun(ctx context.Context, agent Agent, env *Env) Result 
 	}
 	checkTurn := func(i int, answer *string) {
 		result.Transcript = env.model.Transcript()
-		check(turns[i].Expect, llm.Transcript{Steps: result.Transcript.Steps[earlierSteps:]}, answer, fmt.Sprintf("turn %d: ", i+1))
+		check(turns[i].Expect, earlierSteps, answer, fmt.Sprintf("turn %d: ", i+1))
 		earlierSteps = len(result.Transcript.Steps)
 	}
 	err := s.converse(ctx, agent, env, func(i int, answer string) {
@@ -153,14 +157,14 @@ func (s Scenario) checkedRun(ctx context.Context, agent Agent, env *Env) Result 
 	switch finished := len(result.Answers); {
 	case err != nil && s.ExpectError && finished == len(turns)-1:
 		checkTurn(finished, nil)
-		check(append(s.errorChecks(err), s.Expect...), result.Transcript, nil, "")
+		check(append(s.errorChecks(err), s.Expect...), 0, nil, "")
 	case err != nil:
 		result.Transcript = env.model.Transcript()
 		result.Err = errors.Join(result.Err, agentError{finished + 1, err, result.Transcript})
 	case s.ExpectError:
 		result.Err = errors.Join(result.Err, fmt.Errorf("the agent was expected to fail, but it answered %s", display.Quote(result.Answers[finished-1])))
 	default:
-		check(s.Expect, result.Transcript, &result.Answers[finished-1], "")
+		check(s.Expect, 0, &result.Answers[finished-1], "")
 	}
 	if mistake := env.mistake.Load(); mistake != nil {
 		result.Err = errors.Join(*mistake, result.Err)
@@ -195,5 +199,5 @@ func (e agentError) Error() string {
 	if len(e.transcript.Steps) == 0 {
 		return message
 	}
-	return message + "\n\n" + failure(nil).trajectory(&run{transcript: e.transcript})
+	return message + "\n\n" + titled(trajectory(e.transcript.Outline(), nil))
 }

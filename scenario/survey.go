@@ -101,7 +101,7 @@ func (c *sweepConfig) tryAll(ctx context.Context, plan *sweep.Plan, try func(swe
 func (c *sweepConfig) describe(v sweep.Verdict) SweepCase {
 	tried := SweepCase{
 		Name: v.Case.Name(), Fault: v.Case.Kind(), Cause: string(v.Cause), Detail: v.Detail,
-		Trajectory: v.Trajectory, Missed: v.Missed,
+		Trajectory: trajectory(v.Outline, nil), Missed: v.Missed,
 	}
 	tried.Known = slices.ContainsFunc(c.known, func(known knownFailure) bool { return known.covers(tried) })
 	return tried

@@ -88,7 +88,7 @@ func (r SweepReport) group(cases []SweepCase) string {
 		display.Indent(strings.TrimSpace(smallest.Detail), "  "),
 	}
 	if smallest.Trajectory != "" {
-		lines = append(lines, "trajectory:", display.Indent(display.Clip(strings.TrimSpace(smallest.Trajectory), 6000), "  "))
+		lines = append(lines, titled(smallest.Trajectory))
 	}
 	if r.repeat != nil {
 		lines = append(lines, "repeat it alone: "+r.repeat(smallest.Name))

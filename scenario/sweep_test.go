@@ -220,3 +220,13 @@ func TestAFailingSweepFailsTheTest(t *testing.T) {
 	assert.Regexp(t, `goroutine \d+ \[running.*"sweep case": "call1_quota"`, child("crash", "^TestChild$"))
 	assert.Contains(t, child("run", "^TestChild$"), "no traffic was seen")
 }
+
+func TestALongSystemPromptDoesNotHideTheFault(t *testing.T) {
+	wordy := scenario.Loop(modelOf[llm.Anthropic], orderTools, loop.WithSystem(strings.Repeat("Be brief. ", 2000)))
+	report, err := orders.Survey(t.Context(), func(ctx context.Context, env *scenario.Env, prompt string) (string, error) {
+		answer, _ := wordy(ctx, env, prompt)
+		return answer, nil
+	}, scenario.WithFaults("quota"))
+	require.NoError(t, err)
+	assert.Contains(t, report.String(), "failed: quota")
+}

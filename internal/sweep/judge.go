@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/understudy/understudy/internal/display"
+	"github.com/understudy/understudy/llm"
 	"github.com/understudy/understudy/mockprovider"
 )
 
@@ -27,11 +28,11 @@ const (
 
 // A Verdict says how one case went.
 type Verdict struct {
-	Case       Case
-	Cause      Cause // empty if the case passed
-	Detail     string
-	Trajectory string
-	Missed     bool // the run went another way than the clean one, so the fault never fired
+	Case    Case
+	Cause   Cause // empty if the case passed
+	Detail  string
+	Outline llm.Outline // of a run that failed
+	Missed  bool        // the run went another way than the clean one, so the fault never fired
 }
 
 func (p *Plan) judge(run Run) (Cause, string) {

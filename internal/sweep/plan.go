@@ -201,7 +201,7 @@ func (p *Plan) Try(ctx context.Context, play Player, c Case) Verdict {
 	if err != nil {
 		verdict.Cause, verdict.Detail = NotRun, err.Error()
 	} else if verdict.Cause, verdict.Detail = p.judge(run); verdict.Cause != "" {
-		verdict.Trajectory = run.Transcript().String()
+		verdict.Outline = run.Transcript().Outline()
 	}
 	return verdict
 }
