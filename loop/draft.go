@@ -2,6 +2,7 @@ package loop
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strings"
 
@@ -35,16 +36,14 @@ func (d *draft) attempt(ctx context.Context) error {
 	req := d.req
 	if d.continues() {
 		req.Messages = append(slices.Clip(req.Messages), d.kept, llm.UserMessage(continuePrompt))
+		req.Format = nil // a provider that enforces it would make the model start a new value
 	}
 	joint := &seam{before: d.kept.Text(), out: d.out}
 	resp, err := d.receive(ctx, req, joint)
 	d.step.Stop = ""
 	if err == nil {
 		d.step.Stop = stopOf(resp)
-		joint.finish(func(want string) string {
-			text, _ := d.retell(ctx, want)
-			return text
-		})
+		err = joint.finish(ctx, d.retell)
 	}
 	d.step.Reply = join(d.kept, withoutText(resp.Message, joint.withheld()))
 	if err == nil {
@@ -106,6 +105,9 @@ func (d *draft) flaw(ctx context.Context, latest llm.Message) error {
 		if text, ended := d.retell(ctx, whole); !ended || text != whole {
 			return transient(llm.KindIncomplete, ErrEmptyReply)
 		}
+	}
+	if d.req.Format != nil && d.continues() && !llm.JSON(d.run.answerIn(whole)).Valid() {
+		return errors.New("the answer broke off, and with its continuation it is not JSON")
 	}
 	return nil
 }

@@ -1,6 +1,7 @@
 package loop
 
 import (
+	"context"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -49,10 +50,11 @@ func (s *seam) write(piece string) {
 // finish settles the seam at the end of a whole reply. An overlap may be the
 // model's echo or the text's own, as in "very, " and "very, very good". The two
 // look the same, so retell asks for the reply afresh, to see how it runs there.
-func (s *seam) finish(retell func(want string) string) {
+// If the run ends meanwhile, the new text stays held and ctx's error is returned.
+func (s *seam) finish(ctx context.Context, retell func(context.Context, string) (text string, ended bool)) error {
 	held := s.held.String()
 	if s.open || s.before == "" {
-		return
+		return nil
 	}
 	n := overlap(s.before, held)
 	if n > 0 && !fusesWords(held[:n], held[n:]) {
@@ -62,13 +64,26 @@ func (s *seam) finish(retell func(want string) string) {
 			differs++
 		}
 		twice := s.before + held[:differs+1]
-		fresh := retell(twice)
+		fresh, _ := retell(ctx, twice)
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
 		saysNothing := !strings.HasPrefix(fresh, s.before)
-		if strings.HasPrefix(fresh, twice) || saysNothing && !hasLetter(held[:n]) {
+		if strings.HasPrefix(fresh, twice) || saysNothing && oftenDoubled(held[:n], n == len(s.before)) {
 			n = 0
 		}
 	}
 	s.settle(n)
+	return nil
+}
+
+// oftenDoubled reports whether an overlap is likelier the text's own than an
+// echo: marks, a line of one word such as "</div>", or one sign of a script
+// without case. all is set if it is all the text so far.
+func oftenDoubled(overlap string, all bool) bool {
+	shortLine := strings.Contains(overlap, "\n") && len(strings.Fields(overlap)) == 1
+	oneSign := utf8.RuneCountInString(overlap) == 1 && !isCased(firstRune(overlap))
+	return !hasLetter(overlap) || !all && (shortLine || oneSign)
 }
 
 func (s *seam) settle(repeated int) {

@@ -39,6 +39,8 @@ func TestTheSeam(t *testing.T) {
 		"no spaces":                    {[]turn{breaksAfter("今天天气"), says("天气很好"), says("今天天气很好")}, "今天天气很好"},
 		"words, and no second opinion": {[]turn{breaksAfter("It works. "), says("It works. Ship it."), breaksAfter()}, "It works. Ship it."},
 		"marks, and no second opinion": {[]turn{breaksAfter("*"), says("*Yes**"), says("Sure")}, "**Yes**"},
+		"a closing tag, and none":      {[]turn{breaksAfter("x\n    </div>\n"), says("  </div>\n"), says("Sure")}, "x\n    </div>\n  </div>\n"},
+		"a doubled sign, and none":     {[]turn{breaksAfter("好的，谢"), says("谢你"), says("Sure")}, "好的，谢谢你"},
 		"the text was already whole":   {[]turn{breaksAfter("Done."), says(), says("Done.")}, "Done."},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -119,6 +121,37 @@ func TestAnEmptyContinuationDoesNotFinishHalfAnAnswer(t *testing.T) {
 	got := listen(agent.Stream(t.Context(), "Hi"))
 	assert.ErrorIs(t, got.err, loop.ErrEmptyReply)
 	assert.Equal(t, "The total is", got.text)
+}
+
+func TestAContinuedAnswerKeepsItsFormat(t *testing.T) {
+	format := loop.WithFormat(llm.Format{Name: "city"})
+	model := playing(breaksAfter(`{"city":"Os`), says(`lo"}`))
+	got := listen(newAgent(t, model, format).Stream(t.Context(), "Hi"))
+	require.NoError(t, got.err)
+	assert.JSONEq(t, `{"city":"Oslo"}`, got.text)
+	assert.Nil(t, model.requests[1].Format, "a model that is held to the format cannot send the rest of a value")
+
+	agent := newAgent(t, playing(breaksAfter(`{"city":"Os`), says(`{"city": "Oslo"}`)), format)
+	got = listen(agent.Stream(t.Context(), "Hi"))
+	requireEnd(t, loop.Failed, got.err)
+	assert.ErrorContains(t, got.err, "not JSON")
+	assert.Len(t, agent.History(), 1)
+}
+
+func TestCancellingWhileASeamIsInDoubtGivesNoGuess(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	model := playing(breaksAfter("So very "), says("very good"))
+	agent := newAgent(t, llm.ProviderFunc(func(ctx context.Context, req llm.Request) (llm.Response, error) {
+		if len(model.requests) == len(model.turns) {
+			cancel()
+		}
+		return model.Generate(ctx, req, nil)
+	}))
+	got := listen(agent.Stream(ctx, "Hi"))
+	requireEnd(t, loop.Cancelled, got.err)
+	assert.Equal(t, "So very ", got.text)
+	assert.Equal(t, got.text, agent.Report().Text)
 }
 
 func TestWhatGoesBackAfterABreak(t *testing.T) {
