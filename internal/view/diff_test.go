@@ -108,6 +108,23 @@ func TestDiffSeesWhatAnOutlineLeavesOut(t *testing.T) {
 	}
 }
 
+func TestDiffSeesWordsBesideTheMessage(t *testing.T) {
+	const chat, gemini = "chat/completions", "models/small:generateContent"
+	for _, c := range []struct{ name, path, response string }{
+		{"speech", chat, `{"choices":[{"message":{"audio":{"transcript":"otters"}},"finish_reason":"stop"}]}`},
+		{"tools run", chat, `{"choices":[{"message":{"executed_tools":[{"arguments":"otters"}]},"finish_reason":"stop"}]}`},
+		{"failed generation", chat, `{"error":{"message":"Bad call.","failed_generation":"otters"}}`},
+		{"malformed call", gemini, `{"candidates":[{"finishReason":"MALFORMED_FUNCTION_CALL","finishMessage":"otters"}]}`},
+		{"searches", gemini, `{"candidates":[{"finishReason":"STOP","groundingMetadata":{"webSearchQueries":["otters"]}}]}`},
+		{"sources", gemini, `{"candidates":[{"finishReason":"STOP","groundingMetadata":{"groundingChunks":[{"web":{"title":"otters"}}]}}]}`},
+		{"passages", gemini, `{"candidates":[{"finishReason":"STOP","groundingMetadata":{"groundingChunks":[{"retrievedContext":{"text":"otters"}}]}}]}`},
+		{"pages", gemini, `{"candidates":[{"finishReason":"STOP","urlContextMetadata":{"urlMetadata":[{"retrievedUrl":"otters"}]}}]}`},
+	} {
+		base := recording(exchange("https://llm.test/v1/"+c.path, `{}`, c.response))
+		assert.Contains(t, strings.Join(changes(t, base, edited(t, base, 1, "otters", "voles")), ""), "reply details "+c.name)
+	}
+}
+
 func TestDiffIgnoresChunksInAHistory(t *testing.T) {
 	gemini := func(echo string) view.Recording {
 		const ask, address = `{"role":"user","parts":[{"text":"Hi"}]}`, "https://llm.test/v1beta/models/small:generateContent"

@@ -116,7 +116,7 @@ func saying(text string) view.Recording {
 
 var (
 	tags       = regexp.MustCompile(`<[^>]*>`)
-	ourTag     = regexp.MustCompile(`^</?(!doctype|html|head|meta|title|style|body|header|footer|h1|h2|p|figure|figcaption|div|span|a|b|i|em|small|ol|li|section|details|summary|pre|mark)( [a-z-]+(="[^"]*")?)*>$`)
+	ourTag     = regexp.MustCompile(`^</?(!doctype|html|head|meta|title|style|body|header|footer|h1|h2|p|figure|figcaption|div|span|a|b|i|em|small|ol|li|section|details|summary|pre|mark|br)( [a-z-]+(="[^"]*")?)*>$`)
 	ourProse   = regexp.MustCompile(`^(|#+ [\w (),]*|\*\*[a-z ]+\*\* ?|(- \w+:  \()?[\w ,:]+\)?|<details><summary>[\w ,]+</summary>|</details>)$`)
 	ourDiagram = regexp.MustCompile(`^(sequenceDiagram|    participant \w+|    (Agent|Model|HTTP)-+(>>|x)\w+: ([\pL\pN ().,?!'_/…-]|#\d+;)+)$`)
 )

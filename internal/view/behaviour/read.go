@@ -62,7 +62,7 @@ func Read(c *cassette.Cassette) *Run {
 		if s.IsModelCall() {
 			s.Settings = settings.read(s)
 			s.readEntries(outline[1:end], results)
-			s.Reply = append(s.Reply, alternatives(s.Exchange.Response)...)
+			s.Reply = slices.Concat(s.Reply, asides(s.Exchange.Response), alternatives(s.Exchange.Response))
 		} else {
 			s.Reply = otherCall(s.Exchange)
 		}

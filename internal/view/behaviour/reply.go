@@ -36,12 +36,54 @@ func replyDetails(reply llm.Message) []Fact {
 	return nil
 }
 
+// besideTheMessage lists where a response holds words of the model, or sources
+// that it read, which are no part of its message.
+var besideTheMessage = []struct{ name, holder, path string }{
+	{"speech", "audio", "choices.0.*.audio.transcript"},
+	{"tools run", "executed_tools", "choices.0.*.executed_tools.#.arguments"},
+	{"failed generation", "failed_generation", "error.failed_generation"},
+	{"malformed call", "MALFORMED_FUNCTION_CALL", "candidates.0.finishMessage"},
+	{"searches", "groundingMetadata", "candidates.0.groundingMetadata.webSearchQueries"},
+	{"sources", "groundingMetadata", "candidates.0.groundingMetadata.groundingChunks.#.*.title"},
+	{"passages", "groundingMetadata", "candidates.0.groundingMetadata.groundingChunks.#.*.text"},
+	{"pages", "urlContextMetadata", "candidates.0.urlContextMetadata.urlMetadata"},
+}
+
+// asides returns what a response holds beside its message.
+func asides(response cassette.Response) []Fact {
+	var facts []Fact
+	for _, place := range besideTheMessage {
+		var found strings.Builder
+		for _, piece := range response.Pieces {
+			if !strings.Contains(piece, place.holder) {
+				continue
+			}
+			for _, value := range eventIn(piece).Get(place.path).Array() {
+				if value.Type == gjson.String {
+					found.WriteString(value.Str)
+				} else {
+					found.WriteString(encode(decode(value.Raw)))
+				}
+			}
+		}
+		if found.Len() > 0 {
+			facts = append(facts, newFact(KindDetails, place.name, found.String()))
+		}
+	}
+	return facts
+}
+
+// eventIn returns the JSON in one piece of a response, whatever frames it.
+func eventIn(piece string) gjson.Result {
+	return gjson.Parse(piece[max(0, strings.IndexByte(piece, '{')):])
+}
+
 // alternatives returns the further replies to a request that asked for several.
 // A transcript holds only the first.
 func alternatives(response cassette.Response) []Fact {
 	said := map[int]*strings.Builder{}
 	for _, piece := range response.Pieces {
-		event := gjson.Parse(piece[max(0, strings.IndexByte(piece, '{')):])
+		event := eventIn(piece)
 		for _, list := range []string{"choices", "candidates"} {
 			for position, choice := range event.Get(list).Array() {
 				index := position
