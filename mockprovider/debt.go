@@ -202,7 +202,7 @@ func (d *debt) remainder(req llm.Request, added []llm.Message) (llm.Response, []
 // answers reports whether a is the call's real result. After an unfinished turn,
 // an error only says that the call was not run.
 func (d *debt) answers(a llm.Answered, call llm.ToolCall) bool {
-	return sameCall(a.Call, call) && (d.sent.Stop == llm.StopToolCalls || !a.Result.IsError)
+	return cameBackAs(call, a.Call) && (d.sent.Stop == llm.StopToolCalls || !a.Result.IsError)
 }
 
 // wholeBatch puts the results that came before a repeated call in front of its own.

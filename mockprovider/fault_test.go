@@ -132,6 +132,24 @@ func TestOnlyTheSpoiledCallIsMadeAgain(t *testing.T) {
 	assert.Equal(t, "a gave one", brief(c.answer("two")))
 }
 
+func TestACallThatArrivedWholeIsNotMadeAgain(t *testing.T) {
+	for kept, want := range map[llm.JSON]string{
+		`{"q": "go"}`:          "done",
+		`{"q":"go","limit":5}`: "done",
+		`go`:                   "done",
+		`{"q":"g"}`:            `<a{"q":"go"}>`,
+		`{"q":"g`:              `<a{"q":"go"}>`,
+		`{}`:                   `<a{"q":"go"}>`,
+	} {
+		script := Script{OnUser("").Call("a", llm.Args{"q": "go"}).FailOnce(Cut().After(4)), OnResult("a").Say("done").Optional()}
+		c := newChat(New(t, script, WithDialect(llm.OpenAIChat)), "a").streamed()
+		_, err := c.say("hi")
+		require.Error(t, err)
+		c.request.Messages = append(c.request.Messages, llm.Message{Role: llm.RoleAssistant, Parts: []llm.Part{llm.ToolCall{ID: "c1", Name: "a", Arguments: kept}}})
+		assert.Equal(t, want, brief(c.answer("one")), kept)
+	}
+}
+
 func TestAnotherConversationIsNotPaidTheDebt(t *testing.T) {
 	m := New(t, Script{OnUser("a").Say(sentence).FailOnce(Cut()), OnAny().Say("other")})
 	_, _ = newChat(m).streamed().say("a")

@@ -26,7 +26,7 @@ func (d *debt) followUp(req llm.Request) (added []llm.Message, ok bool) {
 	}
 	results := req.Latest().Results
 	return nil, d.overflowed && len(results) > 0 && slices.EqualFunc(results, d.request.Latest().Results, func(a, b llm.Answered) bool {
-		return a.Call.ID == b.Call.ID && sameCall(a.Call, b.Call)
+		return a.Call.ID == b.Call.ID && cameBackAs(b.Call, a.Call)
 	})
 }
 
@@ -125,13 +125,32 @@ func (d *debt) isWhole(turn llm.Message) bool {
 	if len(calls) == 0 {
 		return strings.TrimSpace(turn.Text()) == strings.TrimSpace(d.reply.Message.Text())
 	}
-	return slices.EqualFunc(calls, turn.ToolCalls(), sameCall)
+	return slices.EqualFunc(calls, turn.ToolCalls(), cameBackAs)
 }
 
 func sameID(a, b llm.ToolCall) bool { return a.ID != "" && a.ID == b.ID }
 
-func sameCall(a, b llm.ToolCall) bool {
-	return a.Name == b.Name && a.Arguments.Canonical() == b.Arguments.Canonical()
+// cameBackAs reports whether returned is the whole of call, as an agent keeps it
+// in its history. Some fill in defaults, and LangChain unwraps a lone string.
+func cameBackAs(call, returned llm.ToolCall) bool {
+	if call.Name != returned.Name {
+		return false
+	}
+	var arguments, kept map[string]llm.JSON
+	if call.Arguments.Decode(&arguments) != nil || len(arguments) == 0 {
+		return call.Arguments.Canonical() == returned.Arguments.Canonical()
+	}
+	unwrapped := returned.Arguments.Decode(&kept) != nil && len(arguments) == 1
+	for name, value := range arguments {
+		if unwrapped {
+			var text string
+			return value.Decode(&text) == nil && text == string(returned.Arguments)
+		}
+		if kept[name].Canonical() != value.Canonical() {
+			return false
+		}
+	}
+	return true
 }
 
 func repeats(req, earlier llm.Request) bool {
