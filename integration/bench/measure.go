@@ -1,0 +1,110 @@
+package main
+
+import (
+	"context"
+	"runtime"
+	"runtime/pprof"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+)
+
+// The names of the contenders.
+const (
+	us     = "understudy"
+	goVCR  = "go-vcr"
+	aimock = "aimock"
+	floor  = "floor"
+)
+
+// A bench is one section's run.
+type bench struct {
+	*testing.T
+	settings
+	programs *programs
+	table    table
+}
+
+// A contender does the work once, and returns an error if its answer was wrong.
+type contender struct {
+	name  string
+	run   func() error
+	clock func() time.Duration // nil for this process's CPU time
+}
+
+// measure returns each contender's median cost for one run. They take turns, so
+// that a change in the machine's speed reaches them all.
+func (b *bench) measure(contenders ...contender) []time.Duration {
+	const slow, roundsIfSlow = time.Second, 3
+	rounds := b.rounds
+	runs := make([]int, len(contenders))
+	for i, c := range contenders {
+		if b.only != "" && b.only != c.name {
+			continue
+		}
+		began := time.Now() // a batch that only warms up, and finds how many runs fill one
+		for ; runs[i] == 0 || time.Since(began) < b.batch; runs[i]++ {
+			require.NoError(b, c.run(), c.name)
+		}
+		if time.Since(began) > b.batch+slow {
+			rounds = min(rounds, roundsIfSlow)
+		}
+	}
+	samples := make([][]time.Duration, len(contenders))
+	for range rounds {
+		for i, c := range contenders {
+			samples[i] = append(samples[i], b.sample(c, runs[i]))
+		}
+	}
+	medians := make([]time.Duration, len(contenders))
+	for i := range medians {
+		medians[i] = median(samples[i])
+	}
+	return medians
+}
+
+// sample starts and ends with a collection, so a contender pays for all its own garbage and no other.
+func (b *bench) sample(c contender, runs int) time.Duration {
+	if runs == 0 {
+		return 0
+	}
+	clock := c.clock
+	if clock == nil {
+		clock = ownCPU
+	}
+	runtime.GC()
+	began := clock()
+	pprof.Do(b.Context(), pprof.Labels("contender", c.name), func(context.Context) {
+		for range runs {
+			if err := c.run(); err != nil {
+				b.Fatalf("%s: %v", c.name, err)
+			}
+		}
+	})
+	if c.clock == nil {
+		runtime.GC()
+	}
+	return (clock() - began) / time.Duration(runs)
+}
+
+// cost is measure for work that has no peer.
+func (b *bench) cost(run func() error) time.Duration {
+	return b.measure(contender{name: us, run: run})[0]
+}
+
+// allocated returns the bytes that one run allocates.
+func (b *bench) allocated(run func() error) int {
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	require.NoError(b, run())
+	runtime.ReadMemStats(&after)
+	return int(after.TotalAlloc - before.TotalAlloc)
+}
+
+func (b *bench) wants(row string) bool { return b.rows.MatchString(row) }
+
+func median[N ~int | ~int64](values []N) N {
+	return slices.Sorted(slices.Values(values))[len(values)/2]
+}

@@ -1,0 +1,31 @@
+package main
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/understudy/understudy/internal/corpus"
+)
+
+// realConversations returns the recordings of real providers that have more
+// than one exchange, or none if the shared folder is absent. It leaves out
+// those that a recorder does not give back byte for byte, as when redaction
+// changes a response.
+func (b *bench) realConversations() (all []conversation) {
+	var recordings []corpus.Conversation
+	b.Run("corpus", func(t *testing.T) { recordings = corpus.Conversations(t) }) // which may skip
+	ours, theirs := b.ourTape(), b.vcrTape()
+	for _, recording := range recordings {
+		var c conversation
+		for _, e := range recording.Exchanges {
+			req, err := e.Routable().HTTPRequest()
+			require.NoError(b, err, recording.Name)
+			c = append(c, exchange{req, e.Request.Body(), e.Response.Status, e.Response.Headers.HTTP(), string(e.Response.Body())})
+		}
+		if len(c) > 1 && together([]contender{ours.recording(c), ours.replaying(c), theirs.recording(c), theirs.replaying(c)}).run() == nil {
+			all = append(all, c)
+		}
+	}
+	return all
+}

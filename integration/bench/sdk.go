@@ -1,0 +1,56 @@
+package main
+
+import (
+	"errors"
+
+	"github.com/understudy/understudy/llm"
+	"github.com/understudy/understudy/mockprovider"
+	"github.com/understudy/understudy/recorder"
+	"github.com/understudy/understudy/scenario"
+)
+
+func sdkSection(b *bench) {
+	script, ask, c := medium.script(), medium.onSDK(b.Context()), b.traffic(medium)
+	ours, theirs := b.recorded(b.ourTape(), c), b.recorded(b.vcrTape(), c)
+	checks := medium.checks()
+	rows := []struct {
+		name   string
+		target float64
+		contender
+	}{
+		{floor, 0, floorOf(c, ask)},
+		{"mock", 1.1, contender{name: us, run: func() error {
+			return onMock(script, func(mock *mockprovider.Mock) error { return ask(mock.Client()) })
+		}}},
+		{"replay", 1.1, contender{name: us, run: func() error { return ours.play(nil, ask) }}},
+		{"mock, then checks on the transcript", 1.1, contender{name: us, run: func() error {
+			return onMock(script, func(mock *mockprovider.Mock) error {
+				return errors.Join(ask(mock.Client()), scenario.Verify(mock, checks...))
+			})
+		}}},
+		{"replay, then checks on the transcript", 1.1, contender{name: us, run: func() error {
+			return onRecorder(ours.path, func(r *recorder.Recorder) error { return errors.Join(ask(r.Client()), scenario.Verify(r, checks...)) },
+				recorder.WithMode(recorder.Replay))
+		}}},
+		{"replay by go-vcr", 0, contender{name: goVCR, run: func() error { return theirs.play(nil, ask) }}},
+	}
+	var contenders []contender
+	for _, row := range rows {
+		contenders = append(contenders, row.contender)
+	}
+	costs := b.measure(contenders...)
+	b.table.add("Model", "CPU", "Times the floor", "Target")
+	for i, row := range rows {
+		times := ratio(costs[i], costs[0])
+		b.table.add(row.name, duration(costs[i]), digits(times), atMost(row.target, times))
+	}
+}
+
+// checks demands every call in order with its arguments, and the answer.
+func (w workload) checks() []scenario.Check {
+	calls := []scenario.ExpectedCall{scenario.Call(toolName(1))}
+	for step := 2; step < w.steps; step++ {
+		calls = append(calls, scenario.Call(toolName(step)).With(llm.Args{"id": recordID(step - 1)}))
+	}
+	return []scenario.Check{scenario.Calls(calls...), scenario.Answer(scenario.Equals(w.answer()))}
+}
