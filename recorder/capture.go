@@ -6,13 +6,14 @@ import (
 	"errors"
 	"net/http"
 
+	"github.com/understudy/understudy/internal/jsondoc"
 	"github.com/understudy/understudy/internal/limit"
 	"github.com/understudy/understudy/recorder/cassette"
 )
 
 // capture reads a request. Unless replaying, it also returns the body as it
-// came, to be sent on.
-func (r *Recorder) capture(req *http.Request) (sent cassette.Request, original []byte, err error) {
+// came, to be sent on. A body that repeats expected is not parsed again.
+func (r *Recorder) capture(req *http.Request, expected *jsondoc.Doc) (sent cassette.Request, original []byte, err error) {
 	u := *req.URL
 	sent = cassette.Request{Method: cmp.Or(req.Method, http.MethodGet), URL: &u, Header: req.Header.Clone()}
 	if req.Body != nil {
@@ -34,7 +35,7 @@ func (r *Recorder) capture(req *http.Request) (sent cassette.Request, original [
 			return
 		}
 		if bytes.HasPrefix(bytes.TrimSpace(body), []byte("{")) {
-			sent.JSON, _ = r.pool.Parse(body) // what is not JSON is kept raw
+			sent.JSON, _ = r.pool.ParseLike(body, expected) // what is not JSON is kept raw
 		}
 		if sent.JSON == nil {
 			sent.Raw = string(body)

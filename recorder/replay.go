@@ -58,8 +58,19 @@ func (p *player) pathsByEnding() map[string]string {
 	return paths
 }
 
-func (r *Recorder) replay(req *http.Request, e *exchange, routed bool) (*http.Response, error) {
-	sent := r.redactor.Request(e.request)
+// redacted treats a request as the recording was. A body that is the recorded
+// one has been through that already.
+func (r *Recorder) redacted(sent cassette.Request, recorded *jsondoc.Doc) cassette.Request {
+	if sent.JSON != recorded {
+		return r.redactor.Request(sent)
+	}
+	sent.JSON = nil
+	sent = r.redactor.Request(sent)
+	sent.JSON = recorded
+	return sent
+}
+
+func (r *Recorder) replay(req *http.Request, e *exchange, sent cassette.Request, routed bool) (*http.Response, error) {
 	if !routed {
 		if path, ok := r.player.paths()[sent.URL.Path]; ok {
 			u := *sent.URL

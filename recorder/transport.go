@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/understudy/understudy/internal/jsondoc"
 	"github.com/understudy/understudy/internal/jsonx"
 	"github.com/understudy/understudy/internal/playback"
 	"github.com/understudy/understudy/internal/traffic"
@@ -63,7 +64,11 @@ func (r *Recorder) serve(req *http.Request, routed bool) (*http.Response, error)
 		r.redactor.Learn(req.Header, req.URL)
 		return r.transport.RoundTrip(req)
 	}
-	sent, body, err := r.capture(req)
+	var expected *jsondoc.Doc
+	if r.player != nil {
+		expected = r.player.matcher.Expected()
+	}
+	sent, body, err := r.capture(req, expected)
 	if _, arrived := errors.AsType[unrecordable](err); err != nil && !arrived {
 		return nil, err
 	}
@@ -97,7 +102,7 @@ func (r *Recorder) serve(req *http.Request, routed bool) (*http.Response, error)
 	case err != nil:
 		return r.reject(req, e, err), nil
 	case r.mode == Replay:
-		return r.replay(req, e, routed)
+		return r.replay(req, e, r.redacted(sent, expected), routed)
 	case f == nil:
 		return r.reject(req, e, errors.New("it came to the recorder's URL, which has no upstream; set one with recorder.WithUpstream")), nil
 	}

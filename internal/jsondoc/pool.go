@@ -3,6 +3,7 @@ package jsondoc
 import (
 	"bytes"
 	"errors"
+	"slices"
 	"sync"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -28,9 +29,14 @@ type Pool struct {
 }
 
 // Parse splits a JSON object. The document keeps no reference to body.
-func (p *Pool) Parse(body []byte) (*Doc, error) {
+func (p *Pool) Parse(body []byte) (*Doc, error) { return p.ParseLike(body, nil) }
+
+// ParseLike is Parse for a body that probably repeats like, which may be nil.
+// A piece that stands where like has it is only compared, and is like's own
+// node. If all of them do, the result is like itself.
+func (p *Pool) ParseLike(body []byte, like *Doc) (*Doc, error) {
 	s := scanner{pool: p, rest: body, last: p.begin(len(body))}
-	if doc, ok := s.object(); ok {
+	if doc, ok := s.object(like); ok {
 		return doc, nil
 	}
 	if err := jsonx.Check(string(body)); err != nil {
@@ -71,32 +77,64 @@ type scanner struct {
 	dec    jsontext.Decoder
 }
 
-func (s *scanner) object() (*Doc, bool) {
-	doc := &Doc{Members: make([]Member, 0, 8)}
+func (s *scanner) object(like *Doc) (*Doc, bool) {
+	members, same := make([]Member, 0, 8), like != nil
 	ok := s.take('{') && s.list('}', func() bool {
-		key, ok := s.read()
-		if !ok || key[0] != '"' {
-			return false
+		var guess Member
+		if like != nil && len(members) < len(like.Members) {
+			guess = like.Members[len(members)]
 		}
-		member := Member{Key: gjson.ParseBytes(key).Str}
-		if !s.take(':') {
-			return false
-		}
-		if s.take('[') {
-			ok = s.list(']', func() bool {
-				item := s.node()
-				member.Items = append(member.Items, item)
-				return item != nil
-			})
-		} else {
-			member.Value = s.node()
-			ok = member.Value != nil
-		}
-		doc.Members = append(doc.Members, member)
+		member, ok := s.member(guess)
+		members, same = append(members, member), same && member.is(guess)
 		return ok
 	})
-	s.skipSpace()
-	return doc, ok && len(s.rest) == 0
+	if s.skipSpace(); !ok || len(s.rest) > 0 {
+		return nil, false
+	}
+	if same && len(members) == len(like.Members) {
+		return like, true
+	}
+	return &Doc{Members: slices.Clone(members)}, true
+}
+
+func (m Member) is(other Member) bool {
+	return m.Key == other.Key && m.Value == other.Value && slices.Equal(m.Items, other.Items)
+}
+
+func (s *scanner) member(guess Member) (member Member, ok bool) {
+	key, ok := s.read()
+	if !ok || key[0] != '"' || !s.take(':') {
+		return member, false
+	}
+	if member.Key = guess.Key; string(key[1:len(key)-1]) != guess.Key || bytes.IndexByte(key, '\\') >= 0 {
+		member.Key = gjson.ParseBytes(key).Str
+	}
+	if s.take('[') {
+		member.Items, ok = s.items(guess.Items)
+		return member, ok
+	}
+	member.Value = s.node(guess.Value)
+	return member, member.Value != nil
+}
+
+// items shares the array of guesses for as long as they are right.
+func (s *scanner) items(guesses []*Node) (items []*Node, ok bool) {
+	shared := true
+	ok = s.list(']', func() bool {
+		var guess *Node
+		n := len(items)
+		if n < len(guesses) {
+			guess = guesses[n]
+		}
+		item := s.node(guess)
+		if shared = shared && guess != nil && item == guess; shared {
+			items = guesses[: n+1 : n+1]
+		} else {
+			items = append(items, item)
+		}
+		return item != nil
+	})
+	return items, ok
 }
 
 func (s *scanner) list(closer byte, element func() bool) bool {
@@ -111,9 +149,13 @@ func (s *scanner) list(closer byte, element func() bool) bool {
 	return false
 }
 
-// node reads the next value, first trying the one that came here last time.
-func (s *scanner) node() *Node {
+// node reads the next value, first trying guess and the one that came here last time.
+func (s *scanner) node(guess *Node) *Node {
 	s.skipSpace()
+	if guess != nil && s.startsWith(guess.Raw) {
+		s.rest = s.rest[len(guess.Raw):]
+		return guess // not made last: another pool's node must not lead into this one
+	}
 	node := s.last.next.Load()
 	if node != nil && s.startsWith(node.Raw) {
 		s.rest = s.rest[len(node.Raw):]
@@ -130,9 +172,12 @@ func (s *scanner) node() *Node {
 }
 
 func (s *scanner) startsWith(raw string) bool {
-	// A number is the only value that can be the start of a longer one.
-	isNumber := raw[0] == '-' || '0' <= raw[0] && raw[0] <= '9'
-	return !isNumber && len(raw) <= len(s.rest) && string(s.rest[:len(raw)]) == raw
+	if len(raw) >= len(s.rest) || string(s.rest[:len(raw)]) != raw {
+		return false
+	}
+	// A number can be the start of a longer one.
+	after := s.rest[len(raw)]
+	return after == ',' || after == '}' || after == ']' || after <= ' '
 }
 
 func (s *scanner) read() ([]byte, bool) {

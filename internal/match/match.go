@@ -85,6 +85,16 @@ func (m *Matcher) Take(req cassette.Request) (Match, *Miss) {
 	return Match{}, m.miss(req, sent)
 }
 
+// Expected returns the body that the next request will probably have, or nil.
+func (m *Matcher) Expected() *jsondoc.Doc {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.volatile.declared() || m.next == len(m.exchanges) {
+		return nil
+	}
+	return m.exchanges[m.next].Request.JSON
+}
+
 func (m *Matcher) use(i int) int {
 	m.used[i] = true
 	for m.next < len(m.used) && m.used[m.next] {
@@ -124,7 +134,7 @@ func (m *Matcher) sameBytes(recorded, sent cassette.Request) bool {
 		recorded.URL.RawQuery != sent.URL.RawQuery || recorded.Raw != sent.Raw || !m.sameFeatures(recorded, sent) {
 		return false
 	}
-	if recorded.JSON == nil || sent.JSON == nil {
+	if recorded.JSON == nil || sent.JSON == nil || recorded.JSON == sent.JSON {
 		return recorded.JSON == sent.JSON
 	}
 	return slices.EqualFunc(recorded.JSON.Members, sent.JSON.Members, m.sameMember)

@@ -4,7 +4,6 @@ package playback
 
 import (
 	"context"
-	"fmt"
 	"io"
 	"net"
 	"net/http"
@@ -29,6 +28,7 @@ type Body struct {
 	Stall <-chan struct{}
 
 	ctx       context.Context
+	done      <-chan struct{} // of ctx
 	closed    chan struct{}
 	closeOnce sync.Once
 	piece     int
@@ -39,9 +39,9 @@ type Body struct {
 // Respond returns a response to req that plays body. Unless streamed, it
 // announces its length.
 func Respond(req *http.Request, status int, header http.Header, body *Body, streamed bool) *http.Response {
-	body.ctx, body.closed = req.Context(), make(chan struct{})
+	body.ctx, body.done, body.closed = req.Context(), req.Context().Done(), make(chan struct{})
 	resp := &http.Response{
-		Status: fmt.Sprintf("%d %s", status, http.StatusText(status)), StatusCode: status,
+		Status: strconv.Itoa(status) + " " + http.StatusText(status), StatusCode: status,
 		Proto: "HTTP/1.1", ProtoMajor: 1, ProtoMinor: 1,
 		Header: header, Body: body, ContentLength: -1, Request: req,
 	}
@@ -69,7 +69,7 @@ func (b *Body) Read(p []byte) (int, error) {
 		select {
 		case <-b.Stall:
 		case <-b.closed:
-		case <-b.ctx.Done():
+		case <-b.done:
 		}
 	}
 	if err := b.interrupted(); err != nil {
@@ -92,7 +92,12 @@ func (b *Body) interrupted() error {
 	case <-b.closed:
 		return http.ErrBodyReadAfterClose
 	default:
+	}
+	select { // apart, since a select with one channel takes no lock
+	case <-b.done:
 		return context.Cause(b.ctx)
+	default:
+		return nil
 	}
 }
 

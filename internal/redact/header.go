@@ -15,11 +15,11 @@ import (
 // Either may be nil. Request and Response call it themselves.
 func (r *Redactor) Learn(header http.Header, u *url.URL) {
 	for name, values := range header {
-		if strings.EqualFold(name, "Content-Type") || !r.isSecretHeader(name) {
+		if !r.isSecretHeader(name) || strings.EqualFold(name, "Content-Type") {
 			continue
 		}
 		for _, value := range values {
-			switch strings.ToLower(name) {
+			switch headerNamed(name).lower {
 			case "set-cookie":
 				value, _, _ = strings.Cut(value, ";") // the rest are attributes
 				fallthrough
@@ -47,8 +47,8 @@ func (r *Redactor) Learn(header http.Header, u *url.URL) {
 }
 
 func (r *Redactor) isSecretHeader(name string) bool {
-	name = fold(name)
-	return isCredentialHeader(name) || slices.Contains(r.fields, name)
+	h := headerNamed(name)
+	return h.isCredential || slices.Contains(r.fields, h.folded)
 }
 
 // learnCredential learns a value that may start with an authorization scheme.
@@ -73,7 +73,7 @@ func (r *Redactor) learnCredential(value string) {
 func (r *Redactor) header(header http.Header) http.Header {
 	stored := http.Header{}
 	for name, values := range header {
-		if lower := strings.ToLower(name); !isStoredHeader(lower) && !slices.Contains(r.headers, lower) {
+		if h := headerNamed(name); !h.isStored && !slices.Contains(r.headers, h.lower) {
 			continue
 		}
 		for _, value := range values {

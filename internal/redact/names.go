@@ -3,6 +3,8 @@ package redact
 import (
 	"slices"
 	"strings"
+
+	"github.com/understudy/understudy/internal/cache"
 )
 
 // fold makes api_key, apiKey and Api-Key the same name.
@@ -13,6 +15,22 @@ func fold(name string) string {
 		}
 		return r
 	}, strings.ToLower(name))
+}
+
+// A headerName is what follows from a header's name alone.
+type headerName struct {
+	lower, folded          string
+	isCredential, isStored bool
+}
+
+// headerNames spares each request the work for the dozen headers that its SDK always sends.
+var headerNames = cache.Of[*headerName]{MaxBytes: 16 << 10}
+
+func headerNamed(name string) *headerName {
+	return headerNames.Get(name, func(name string) *headerName {
+		lower, folded := strings.ToLower(name), fold(name)
+		return &headerName{lower, folded, isCredentialHeader(folded), isStoredHeader(lower)}
+	})
 }
 
 func endsIn(name string, suffixes ...string) bool {

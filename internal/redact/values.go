@@ -18,7 +18,8 @@ type valueSet struct {
 	mu      sync.RWMutex
 	cores   []string                   // of each value, a part that no escaping changes; only ever appended to
 	heads   [1 << hashBits / 64]uint64 // a bit for the hash of each value's head
-	known   map[string]bool
+	added   map[string]bool
+	known   map[string]bool  // with their escaped forms
 	lengths map[string][]int // of the values with that head
 	tiny    []string         // the values that are shorter than a head
 }
@@ -27,8 +28,12 @@ func (s *valueSet) add(value string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.known == nil {
-		s.known, s.lengths = map[string]bool{"": true}, map[string][]int{}
+		s.added, s.known, s.lengths = map[string]bool{}, map[string]bool{"": true}, map[string][]int{}
 	}
+	if s.added[value] {
+		return
+	}
+	s.added[strings.Clone(value)] = true
 	for _, form := range []string{value, url.QueryEscape(value), url.PathEscape(value)} {
 		if s.known[form] {
 			continue
