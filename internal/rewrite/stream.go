@@ -46,6 +46,8 @@ type stream struct {
 	find     Finder
 	channels []*channel
 	byName   map[string]*channel
+	pattern  pattern
+	values   []slot // of the event being read
 }
 
 type channel []fragment
@@ -59,7 +61,9 @@ func streamEdits(body string, framing wire.Framing, find Finder) []Edit {
 	s := stream{find: find, byName: map[string]*channel{}}
 	events := splitEvents(body, framing)
 	for i := range events {
-		s.read(&events[i], i, framing)
+		if !s.repeat(&events[i], i) {
+			s.read(&events[i], i, framing)
+		}
 	}
 	for _, c := range s.channels {
 		c.rewrite(find)
@@ -72,7 +76,7 @@ func streamEdits(body string, framing wire.Framing, find Finder) []Edit {
 }
 
 func (s *stream) read(e *event, number int, framing wire.Framing) {
-	start := 0
+	start, onlyJSON := 0, true
 	if framing == wire.JSONArray { // the first item must not look deeper than the others
 		start = len(e.text) - len(strings.TrimLeft(e.text, "[, \t\r\n"))
 	}
@@ -85,6 +89,7 @@ func (s *stream) read(e *event, number int, framing wire.Framing) {
 		tok := token{Text: Text{Value: strings.TrimRight(value, "\r\n"), Event: number}, start: start + len(line) - len(value)}
 		if isData {
 			s.join("", fragment{tok, e})
+			onlyJSON = false
 		} else {
 			channel{{tok, e}}.rewrite(s.find)
 		}
@@ -92,35 +97,45 @@ func (s *stream) read(e *event, number int, framing wire.Framing) {
 	}
 	if rest := e.text[start:]; rest != "" && !jsonx.Valid(strings.Trim(strings.TrimPrefix(rest, "data:"), "[], \t\r\n")) {
 		channel{{token{Text: Text{Value: rest, Event: number}, start: start}, e}}.rewrite(s.find)
+		onlyJSON = false
 	}
 	s.readJSON(e, number, start)
+	if onlyJSON && len(e.edits) == 0 {
+		s.pattern.learn(e.text, s.values)
+	}
 }
 
 func (s *stream) readJSON(e *event, number, start int) {
-	var deltas []token
+	s.values = s.values[:0]
 	scan(e.text[start:], "", nil, func(tok token) {
 		tok.start, tok.end, tok.Event = tok.start+start, tok.end+start, number
 		if tok.scope != nil && identifies(tok.Key) {
 			tok.scope.identify(tok)
 		}
-		if tok.Kind == String && !repeats(tok.Key) {
-			deltas = append(deltas, tok)
-		} else {
+		if tok.Kind != Key {
+			s.values = append(s.values, slot{token: tok})
+		}
+		if !tok.isDelta() {
 			e.add(tok, textEdits(tok.Text, s.find, 0))
 		}
 	})
-	for _, tok := range deltas { // only now, since an index may follow the text that it places
-		s.join(tok.channelName(), fragment{tok, e})
+	for i, value := range s.values { // only now, since an index may follow the text that it places
+		if value.isDelta() {
+			s.values[i].channel = s.join(value.channelName(), fragment{value.token, e})
+		}
 	}
 }
 
-func (s *stream) join(name string, f fragment) {
+func (t token) isDelta() bool { return t.Kind == String && !repeats(t.Key) }
+
+func (s *stream) join(name string, f fragment) *channel {
 	c := s.byName[name]
 	if c == nil {
 		c = new(channel)
 		s.byName[name], s.channels = c, append(s.channels, c)
 	}
 	*c = append(*c, f)
+	return c
 }
 
 func (c channel) rewrite(find Finder) {

@@ -15,6 +15,7 @@ type Builder struct {
 
 	emit    func(llm.Event)
 	blocks  []*Block
+	appends int
 	settled bool
 	ended   bool
 }
@@ -68,6 +69,7 @@ func Edit[P llm.Part](block *Block, change func(*P)) {
 // Append extends the block's text, or a call's arguments.
 func (k *Block) Append(piece string) {
 	k.grown.WriteString(piece)
+	k.builder.appends++
 	switch k.Part.(type) {
 	case llm.Text:
 		k.builder.report(llm.EventText, piece)

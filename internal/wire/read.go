@@ -47,7 +47,7 @@ func readBody(d Dialect, from Received, body *bufio.Reader, builder *Builder) *l
 	}
 	framing := DetectFraming(first, from.Header.Get("Content-Type"), from.Asked)
 	if framing != Whole {
-		return readStream(framing, body, d.DecodeStream(builder), builder)
+		return readStream(framing, body, (&shortcut{decode: d.DecodeStream(builder), builder: builder}).read, builder)
 	}
 	data, err := io.ReadAll(body)
 	if err != nil {
