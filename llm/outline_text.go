@@ -50,7 +50,7 @@ func (e Entry) String() string {
 func escape(s string) string {
 	var text strings.Builder
 	for _, r := range s {
-		if r != '\t' && unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp) {
+		if (r < ' ' || r > '~') && r != '\t' && unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp) {
 			text.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
 		} else {
 			text.WriteRune(r)

@@ -24,7 +24,6 @@ type Mock struct {
 	bodies   jsondoc.Pool
 	stage    *stage
 	contract contract
-	schemas  schemaCache
 	failures failureLog
 	journal  journal
 	server   loopback.Server

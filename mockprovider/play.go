@@ -26,7 +26,7 @@ func (m *Mock) play(c *call, chosen cue) outcome {
 	}
 	point := Point{Request: c.request, Reply: resp, call: c, pacing: *cmp.Or(rule.pacing, &m.config.pacing)}
 	if !rule.wrong && chosen.debt == nil && len(rule.replies) > 0 {
-		if err := m.possible(point); err != nil {
+		if err := point.possible(); err != nil {
 			return impossible(err, "\n  No real model would send that. To send it anyway, mark the rule WrongOnPurpose.")
 		}
 	}

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/understudy/understudy/internal/display"
 	"github.com/understudy/understudy/internal/jsonx"
@@ -15,7 +14,7 @@ import (
 )
 
 // possible returns why no real model could give the point's reply, or nil.
-func (m *Mock) possible(p Point) error {
+func (p Point) possible() error {
 	stop, err := p.shownStop()
 	if err != nil {
 		return err
@@ -23,7 +22,7 @@ func (m *Mock) possible(p Point) error {
 	req, choice, calls := p.Request, p.Request.ToolChoice, p.Reply.Message.ToolCalls()
 	for i, call := range calls {
 		brokenOff := i == len(calls)-1 && !finished(stop) && !call.Arguments.Valid()
-		if err := m.possibleCall(req, call, brokenOff); err != nil {
+		if err := possibleCall(req, call, brokenOff); err != nil {
 			return err
 		}
 		if call.ID != "" && slices.ContainsFunc(calls[:i], func(earlier llm.ToolCall) bool { return earlier.ID == call.ID }) {
@@ -40,14 +39,14 @@ func (m *Mock) possible(p Point) error {
 	case mustCall(req):
 		return errors.New("it calls no tool, but the request's tool choice requires a call")
 	case req.Format != nil:
-		if err := m.schemas.validate(req.Format.Schema, llm.JSON(text)); err != nil {
+		if err := validate(req.Format.Schema, llm.JSON(text)); err != nil {
 			return fmt.Errorf("the text %s breaks the request's response format: %w", display.Quote(text), err)
 		}
 	}
 	return nil
 }
 
-func (m *Mock) possibleCall(req llm.Request, call llm.ToolCall, brokenOff bool) error {
+func possibleCall(req llm.Request, call llm.ToolCall, brokenOff bool) error {
 	tool, listed := req.Tool(call.Name)
 	switch choice := req.ToolChoice; {
 	case tool.Server || !listed && !req.UnlistedTools:
@@ -60,7 +59,7 @@ func (m *Mock) possibleCall(req llm.Request, call llm.ToolCall, brokenOff bool) 
 	case brokenOff:
 		return nil
 	}
-	if err := m.schemas.validate(cmp.Or(tool.Schema, `{"type":"object"}`), call.Arguments); err != nil {
+	if err := validate(cmp.Or(tool.Schema, `{"type":"object"}`), call.Arguments); err != nil {
 		return fmt.Errorf("the arguments %s break the schema that the request gives for %s: %w",
 			display.Line(string(call.Arguments), 300), display.Quote(call.Name), err)
 	}
@@ -103,29 +102,10 @@ func (p Point) shownStop() (llm.StopReason, error) {
 	return seen.Stop, nil
 }
 
-// cachedSchemas bounds the memory of a mock whose clients keep changing their tools.
-const cachedSchemas = 1000
-
-// A schemaCache compiles each schema once.
-type schemaCache struct {
-	mu       sync.Mutex
-	compiled map[llm.JSON]*schema.Schema
-}
-
-// validate checks value against text. A schema that is absent or cannot be used
+// validate checks value against a schema. One that is absent or cannot be used
 // asks only for valid JSON: providers accept more than the validator reads.
-func (c *schemaCache) validate(text, value llm.JSON) error {
-	c.mu.Lock()
-	compiled, ok := c.compiled[text]
-	if !ok {
-		if c.compiled == nil || len(c.compiled) == cachedSchemas {
-			c.compiled = map[llm.JSON]*schema.Schema{}
-		}
-		compiled, _ = schema.Compile(text)
-		c.compiled[text] = compiled
-	}
-	c.mu.Unlock()
-	switch {
+func validate(rules, value llm.JSON) error {
+	switch compiled, _ := schema.Compile(rules); {
 	case compiled != nil:
 		return compiled.Validate(value)
 	case !value.Valid():

@@ -1,12 +1,12 @@
 package mockprovider
 
 import (
-	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
-	"sync"
 
 	"github.com/understudy/understudy/internal/display"
 	"github.com/understudy/understudy/internal/limit"
@@ -15,8 +15,6 @@ import (
 )
 
 var errClosed = errors.New("mock: the request came after the mock was closed")
-
-var bodyBuffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
 
 // A call is one request on its way through the mock.
 type call struct {
@@ -50,20 +48,17 @@ func (m *Mock) serve(req *http.Request, own bool) (*http.Response, error) {
 // readBody parses the body into r. It returns what a provider would say about
 // one that cannot be read, or the error of a client that broke off.
 func (m *Mock) readBody(req *http.Request, r *wire.Request) (*llm.Error, error) {
-	buffer, _ := bodyBuffers.Get().(*bytes.Buffer)
-	defer bodyBuffers.Put(buffer)
-	buffer.Reset()
-	if req.Body != nil {
-		err := limit.ReadInto(buffer, req.Body, req.ContentLength, limit.Body, "the request body")
-		if _, ok := errors.AsType[*limit.Error](err); ok {
-			return &llm.Error{Kind: llm.KindInvalidRequest, Status: http.StatusRequestEntityTooLarge, Message: err.Error()}, nil
-		}
-		if err != nil {
-			return nil, err
-		}
-	}
 	var problem error
-	if r.Body, problem = m.bodies.Parse(buffer.Bytes()); problem != nil {
+	err := limit.View(cmp.Or[io.Reader](req.Body, http.NoBody), req.ContentLength, limit.Body, "the request body", func(body []byte) {
+		r.Body, problem = m.bodies.Parse(body)
+	})
+	if _, ok := errors.AsType[*limit.Error](err); ok {
+		return &llm.Error{Kind: llm.KindInvalidRequest, Status: http.StatusRequestEntityTooLarge, Message: err.Error()}, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	if problem != nil {
 		return &llm.Error{Kind: llm.KindInvalidRequest, Message: "the request body is not a JSON object: " + problem.Error()}, nil
 	}
 	return nil, nil

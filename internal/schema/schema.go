@@ -12,6 +12,7 @@ import (
 
 	"github.com/google/jsonschema-go/jsonschema"
 
+	"github.com/understudy/understudy/internal/cache"
 	"github.com/understudy/understudy/internal/display"
 	"github.com/understudy/understudy/llm"
 )
@@ -25,8 +26,24 @@ type Schema struct {
 	ordered  func() *jsonschema.Resolved
 }
 
+type compilation struct {
+	schema *Schema
+	err    error
+}
+
+// compilations lets the tests of a package, and the runs of a sweep, share their tools' schemas.
+var compilations = cache.Of[compilation]{MaxBytes: 1 << 20}
+
 // Compile reads a schema. Its errors wrap [ErrUnusable].
 func Compile(text llm.JSON) (*Schema, error) {
+	c := compilations.Get(string(text), func(text string) compilation {
+		schema, err := compile(llm.JSON(text))
+		return compilation{schema, err}
+	})
+	return c.schema, c.err
+}
+
+func compile(text llm.JSON) (*Schema, error) {
 	var root jsonschema.Schema
 	if err := json.Unmarshal([]byte(text), &root); err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrUnusable, err)

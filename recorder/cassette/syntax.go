@@ -36,6 +36,9 @@ func marker(kind string, number int) string {
 
 // isText reports whether s can be written with signs and read back.
 func isText(s string) bool {
+	for s != "" && ' ' <= s[0] && s[0] <= '~' {
+		s = s[1:]
+	}
 	return utf8.ValidString(s) && !strings.ContainsFunc(s, func(r rune) bool {
 		return r == '↵' || r == '␍' || unicode.IsControl(r) && r != '\n' && r != '\r' && r != '\t'
 	})
