@@ -1,5 +1,7 @@
 # make test needs only Go. TESTFLAGS=-race also needs a C compiler.
 TESTFLAGS ?=
+BENCHFLAGS ?=
+AIMOCK := integration/bench/aimock
 GOLANGCI_LINT_VERSION := v2.15.0
 GOLANGCI_LINT := $(CURDIR)/bin/golangci-lint
 VERSION ?= $(shell git describe --tags --always --dirty)
@@ -27,6 +29,15 @@ lint: $(GOLANGCI_LINT)
 
 $(GOLANGCI_LINT):
 	GOBIN=$(CURDIR)/bin go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)
+
+# Needs Linux and npm. BENCHFLAGS=-h lists the sections and flags.
+bench: $(AIMOCK)/node_modules
+	cd integration && go run ./bench $(BENCHFLAGS)
+
+# aimock has no dependencies, so its exact version pins everything.
+$(AIMOCK)/node_modules: $(AIMOCK)/package.json
+	cd $(AIMOCK) && npm install --ignore-scripts --no-package-lock --no-audit --no-fund
+	@touch $@
 
 dist:
 	@set -e; for platform in $(PLATFORMS); do echo "== $$platform"; \

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"fmt"
+	"os"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -9,8 +11,8 @@ import (
 )
 
 // realConversations returns the recordings of real providers that have more
-// than one exchange, or none if the shared folder is absent. It leaves out
-// those that a recorder does not give back byte for byte, as when redaction
+// than one exchange, or none if the shared folder is absent. It names and leaves
+// out those that a recorder does not give back byte for byte, as when redaction
 // changes a response.
 func (b *bench) realConversations() (all []conversation) {
 	var recordings []corpus.Conversation
@@ -23,8 +25,13 @@ func (b *bench) realConversations() (all []conversation) {
 			require.NoError(b, err, recording.Name)
 			c = append(c, exchange{req, e.Request.Body(), e.Response.Status, e.Response.Headers.HTTP(), string(e.Response.Body())})
 		}
-		if len(c) > 1 && together([]contender{ours.recording(c), ours.replaying(c), theirs.recording(c), theirs.replaying(c)}).run() == nil {
+		if len(c) < 2 {
+			continue
+		}
+		if together([]contender{ours.recording(c), ours.replaying(c), theirs.recording(c), theirs.replaying(c)}).run() == nil {
 			all = append(all, c)
+		} else {
+			fmt.Fprintln(os.Stderr, "left out, since a replay differs from the original:", recording.Name)
 		}
 	}
 	return all

@@ -33,7 +33,7 @@ func (b *bench) servers(reply string, sample exchange) []server {
 	fixtures := b.file("fixtures.json", fmt.Sprintf(`{"fixtures":[{"match":{},"response":{"content":%s}}]}`, jsonx.Quote(reply)))
 	canned := b.file("response", sample.response)
 	return []server{
-		{us, func(port string) *exec.Cmd { return exec.Command(ours, "serve", script, "--listen", "127.0.0.1:"+port) }},
+		{us, func(port string) *exec.Cmd { return exec.Command(ours, "serve", script, "--port", port) }},
 		{aimock, func(port string) *exec.Cmd {
 			return exec.Command("node", theirs, "--host", "127.0.0.1", "--port", port, "--fixtures", fixtures, "--latency", "0", "--chunk-size", "8", "--log-level", "silent")
 		}},

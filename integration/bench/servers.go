@@ -37,7 +37,7 @@ func serversSection(b *bench) {
 	}{
 		{"small request", 3, shortReply, nil, nil},
 		{"100-event stream", 5, prose(0, 97*8), []loop.Option{loop.WithStreaming()}, nil},
-		{"history growing to 200 KB", 4, shortReply, nil, func() conversation { return b.traffic(workload{steps: 61}) }},
+		{"history growing to 200 KB", 4, shortReply, nil, func() conversation { return b.traffic(growingHistory) }},
 	} {
 		if !b.wants(row.name) {
 			continue

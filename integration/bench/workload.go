@@ -25,6 +25,8 @@ var (
 	small  = workload{"S", 3, false}
 	medium = workload{"M", 20, true}
 	large  = workload{"L", 200, true}
+
+	growingHistory = workload{steps: 61} // to 200 KB
 )
 
 const (
