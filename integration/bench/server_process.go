@@ -9,6 +9,8 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -29,7 +31,7 @@ func (b *bench) servers(reply string, sample exchange) []server {
 	theirs := filepath.Join(b.folderOf(benchPackage), "aimock", "node_modules", "@copilotkit", "aimock", "dist", "cli.js")
 	_, err := os.Stat(theirs)
 	require.NoError(b, err, "aimock is not installed; make bench installs it")
-	script := b.file("script.yaml", fmt.Sprintf("script:\n  - say: %s\n", jsonx.Quote(reply)))
+	script := b.file("script.yaml", fmt.Sprintf("script:\n  - any: true\n    say: %s\n", jsonx.Quote(reply)))
 	fixtures := b.file("fixtures.json", fmt.Sprintf(`{"fixtures":[{"match":{},"response":{"content":%s}}]}`, jsonx.Quote(reply)))
 	canned := b.file("response", sample.response)
 	return []server{
@@ -48,6 +50,8 @@ type process struct {
 	cmd     *exec.Cmd
 	url     string
 	client  *http.Client
+	exited  atomic.Bool
+	waiting sync.WaitGroup
 	started time.Duration // from the launch to the first reply
 }
 
@@ -64,8 +68,12 @@ func (b *bench) launch(s server, first exchange, check func([]byte) error) *proc
 	p.cmd.Stderr = &stderr
 	began := time.Now()
 	require.NoError(b, p.cmd.Start())
+	p.waiting.Go(func() {
+		_ = p.cmd.Wait()
+		p.exited.Store(true)
+	})
 	b.Cleanup(p.stop)
-	for err = syscall.ECONNREFUSED; errors.Is(err, syscall.ECONNREFUSED) && time.Since(began) < patience; {
+	for err = syscall.ECONNREFUSED; errors.Is(err, syscall.ECONNREFUSED) && !p.exited.Load() && time.Since(began) < patience; {
 		time.Sleep(pause)
 		err = first.ask(p.client, check)
 	}
@@ -80,7 +88,7 @@ func (b *bench) launch(s server, first exchange, check func([]byte) error) *proc
 func (p *process) stop() {
 	p.client.CloseIdleConnections()
 	_ = p.cmd.Process.Kill() // it may have been stopped already
-	_ = p.cmd.Wait()
+	p.waiting.Wait()
 }
 
 func (p *process) cpu() time.Duration { return processCPU(p.cmd.Process.Pid) }

@@ -15,7 +15,9 @@ import (
 // Events that are spaced differently never fit the pattern of the one before,
 // so they show what a full scan of each gives.
 func TestRepeatedEventsAreRewrittenLikeAnyOthers(t *testing.T) {
-	find := rewrite.Pairs(map[string]string{"ab": "new", "77": "8"})
+	find := func(t rewrite.Text) []rewrite.Edit {
+		return append(rewrite.Occurrences(t.Value, "ab", "new"), rewrite.Occurrences(t.Value, "77", "8")...)
+	}
 	rewritten := func(pieces []string) string {
 		resp := rewrite.Response(traffic.Response{Status: 200, Pieces: pieces, Streamed: true}, find)
 		return strings.ReplaceAll(strings.Join(resp.Pieces, ""), "\t", "")
