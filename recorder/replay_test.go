@@ -162,3 +162,20 @@ func TestLargeBodiesReplay(t *testing.T) {
 	assert.Less(t, len(post(t, r, strings.Replace(image, `D"`, `E"`, 1)).body()), 2000, "a miss dumps no body")
 	assert.True(t, post(t, r, image).body() == event+finish+done)
 }
+
+func TestAHeaderThatNamesTheOperationMatters(t *testing.T) {
+	for _, name := range []string{"X-Amz-Target", "SOAPAction", "X-HTTP-Method-Override", "X-Goog-Upload-Command", "Range"} {
+		call := func(r *recorder.Recorder, operation string) int {
+			return send(r.Client(), request(t, "POST", "https://tool.example/", `{"Key":"7"}`, name, operation)).status
+		}
+		path := tempPath(t)
+		r := recording(t, path, answers(jsonReply(200, `{}`)))
+		call(r, "GetItem")
+		require.NoError(t, r.Close())
+
+		r = replaying(t, path)
+		assert.Equal(t, 400, call(r, "DeleteItem"), name)
+		assert.Equal(t, 200, call(r, "GetItem"), name)
+		assert.ErrorContains(t, r.Close(), "DeleteItem")
+	}
+}

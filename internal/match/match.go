@@ -214,6 +214,10 @@ func (m *Matcher) buildIndex() {
 
 func (m *Matcher) form(req cassette.Request) *form { return m.reader(req).form(req) }
 
+// operationHeaders say what another API is to do. DynamoDB's GetItem and
+// DeleteItem differ in nothing else.
+var operationHeaders = []string{"X-Amz-Target", "Soapaction", "X-Http-Method-Override", "X-Goog-Upload-Command", "Range"}
+
 func (m *Matcher) reader(req cassette.Request) *reader {
 	name, d := llm.Other, m.dialect(req)
 	if d != nil {
@@ -223,6 +227,8 @@ func (m *Matcher) reader(req cassette.Request) *reader {
 		r := &reader{finder: m.finder, name: fmt.Sprintf("%s %t %t %q %q", name, m.volatile.UUIDs, m.volatile.Timestamps, m.volatile.Patterns, m.volatile.Paths)}
 		if d != nil {
 			r.layout = newLayout(d.Layout())
+		} else {
+			r.headers = operationHeaders
 		}
 		m.readers[name] = r
 	}

@@ -80,7 +80,7 @@ func isStoredHeader(lowerName string) bool {
 	switch lowerName {
 	case "content-type", "content-encoding", "content-range", "content-disposition", "location", "link",
 		"retry-after", "retry-after-ms", "x-should-retry", "x-amzn-errortype", "x-understudy-error",
-		"anthropic-version", "anthropic-beta", "openai-beta", "x-amz-target",
+		"anthropic-version", "anthropic-beta", "openai-beta", "x-amz-target", "soapaction", "x-http-method-override", "range",
 		"mcp-protocol-version", "mcp-session-id",
 		"x-goog-upload-url", "x-goog-upload-status", "x-goog-upload-command", "x-goog-upload-protocol":
 		return true
