@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"net/http"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -126,4 +127,28 @@ func TestAMissThatRedactionCausedSaysSo(t *testing.T) {
 	r := replaying(t, record(t, answers(says("a")), ask("Use sk-madeUp0123456789abcdefghij")))
 	post(t, r, ask("Use dummy"))
 	assert.ErrorContains(t, r.Close(), "recorder.WithSecrets(standIn)")
+}
+
+func TestSecretsInLessUsualPlaces(t *testing.T) {
+	const secret = "Zq8madeUpSecretValue0123456"
+	echo := jsonReply(200, `{"seen":"`+secret+`"}`)
+	pointing := func(name, value string) reply { return reply{status: 201, header: http.Header{name: {value}}} }
+	for name, c := range map[string]struct {
+		authorization string
+		answer        reply
+	}{
+		"an API's own scheme":   {"DeepL-Auth-Key " + secret, echo},
+		"a quoted token":        {`Token token="` + secret + `"`, echo},
+		"a location's query":    {"", pointing("Location", "https://tool.example/next?token="+secret)},
+		"a location's fragment": {"", pointing("Location", "https://tool.example/next#access_token="+secret)},
+		"a link":                {"", pointing("Link", "<https://tool.example/next?client_secret="+secret+">; rel=next")},
+		"a URL in a body":       {"", jsonReply(200, `{"download":"https://tool.example/file?v=1\u0026token=`+secret+`"}`)},
+		"a secret with a date":  {"", jsonReply(200, `{"client_secret":{"value":"`+secret+`","expires_at":1}}`)},
+	} {
+		path := tempPath(t)
+		r := recording(t, path, answers(c.answer))
+		send(r.Client(), request(t, "GET", "https://tool.example/", "", "Authorization", c.authorization))
+		require.NoError(t, r.Close())
+		assert.NotContains(t, contents(t, path), secret, name)
+	}
 }

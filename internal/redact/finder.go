@@ -82,7 +82,8 @@ func (r *Redactor) isCredential(t rewrite.Text, p policy) bool {
 		return false
 	}
 	name := fold(t.Key)
-	builtIn := p.fields && t.Kind == rewrite.String && (isCredentialField(name) || t.Within(isCredentialHolder) && isCredentialHeader(name))
+	builtIn := p.fields && t.Kind == rewrite.String && (isCredentialField(name) || t.Within(isCredentialHolder) && isCredentialHeader(name) ||
+		name == "value" && t.Within(func(key string) bool { return isCredentialField(fold(key)) }))
 	if !builtIn && !slices.Contains(r.fields, name) {
 		return false
 	}

@@ -64,7 +64,11 @@ func (r *Redactor) learnCredential(value string) {
 		r.LearnValue(cmp.Or(password, user))
 		value = token
 	case "bearer", "token", "key", "api-key", "apikey", "bot":
-		value = token
+		value = strings.Trim(strings.TrimPrefix(token, "token="), `"`)
+	default: // an API's own scheme, such as DeepL-Auth-Key
+		if !strings.Contains(token, " ") {
+			r.LearnValue(token)
+		}
 	}
 	r.LearnValue(strings.TrimSpace(value))
 }

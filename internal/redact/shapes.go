@@ -54,7 +54,8 @@ var shapes = []shape{
 	around("signed URL", `([\w%/+=.~-]{8,})`, "Signature=", "signature=", "Credential=", "credential=", "Security-Token=",
 		"security-token=", "AWSAccessKeyId=", "GoogleAccessId=", "?sig=", "&sig=", ";sig="),
 	around("credential in a URL", `([\w%/+=.~-]{16,})`, "?key=", "&key=", "?api_key=", "&api_key=", "?api-key=", "&api-key=",
-		"?apikey=", "&apikey=", "?access_token=", "&access_token=", "upload_id="),
+		"?apikey=", "&apikey=", "?access_token=", "&access_token=", "#access_token=", "?token=", "&token=",
+		"client_secret=", "refresh_token=", "private_token=", "?password=", "&password=", "upload_id="),
 	account("cloud project id", `([\w.:-]+)/locations/`, "projects/"),
 	account("AWS account id", `[a-z-]*(?::|%3A)[a-z0-9-]+(?::|%3A)[a-z0-9-]*(?::|%3A)(\d{12})`, "arn:aws", "arn%3Aaws"),
 }
