@@ -42,7 +42,7 @@ func classOf(f behaviour.Fact) string {
 		return "user"
 	case llm.EntryText, behaviour.KindAnswer, behaviour.KindAlternative:
 		return "said"
-	case llm.EntrySystem, llm.EntryThinking, llm.EntryHistory, llm.EntryModel, behaviour.KindTool, behaviour.KindTokens:
+	case llm.EntrySystem, llm.EntryThinking, llm.EntryHistory, llm.EntryEdit, llm.EntryModel, behaviour.KindTool, behaviour.KindTokens:
 		return "aside"
 	case llm.EntryCall:
 		return "data call"

@@ -28,7 +28,7 @@ func showMarkdown(r run) string {
 		if len(settings[s]) > 0 {
 			fmt.Fprintf(&out, "\n<details><summary>Model, tools and settings</summary>\n%s\n</details>\n", markdownFacts(settings[s]))
 		}
-		out.WriteString(markdownFacts(slices.Concat(s.Prompt, s.Reply)))
+		out.WriteString(markdownFacts(slices.Concat(s.Edits, s.Prompt, s.Reply)))
 		if tokens := s.Tokens(); tokens != "" {
 			fmt.Fprintf(&out, "\nTokens: %s\n", tokens)
 		}

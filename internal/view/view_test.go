@@ -98,6 +98,12 @@ func TestRawRequestsReferToWhatWasSentBefore(t *testing.T) {
 		"[\n    "+user("Sum.")+"\n    … items 2 to 3 as in step 2\n    "+says("Two.")+"\n")
 }
 
+func TestShowMentionsAnEditedHistory(t *testing.T) {
+	rewritten := edited(t, adding(), 3, `\"id\":7`, `\"id\":8`)
+	assert.Contains(t, show(t, rewritten, view.Markdown), "**edited**")
+	assert.Contains(t, show(t, rewritten, view.HTML), ">edited<")
+}
+
 const hostile = "<script>evil()</script><img src=//evil.test>\x1b[2J\x1b]0;evil\a\u009b\u202e\r\n" +
 	"```\n````\n# evil [x](//evil.test) @evil `evil`\n</details>\n%%{init: {}}%%; end\nstep evil\n\xff"
 

@@ -30,6 +30,7 @@ type Step struct {
 	Exchange cassette.Exchange
 
 	Settings []Fact // what holds for the whole request: model, system prompt, tools
+	Edits    []Fact // how the agent altered its history, for showing; a comparison reads the requests
 	Prompt   []Fact // what the request adds to the conversation
 	Reply    []Fact // what came back, with each call's result after it
 
@@ -144,6 +145,8 @@ func (s *Step) readEntries(entries []llm.Entry, results resultIndex) {
 	for i, e := range entries {
 		switch e.Kind {
 		case llm.EntryModel, llm.EntryTools:
+		case llm.EntryEdit:
+			s.Edits = append(s.Edits, newFact(e.Kind, e.Tool, e.Text))
 		case llm.EntrySystem:
 			// The opening system prompt is a setting, and only the model can precede it.
 			if i > 1 || e.Text != cmp.Or(s.Request.System, "(none)") {
