@@ -43,14 +43,14 @@ func TestNewRefusesWhatCannotWork(t *testing.T) {
 		"no function":                          with(func(t *loop.Tool) { t.Run = nil }),
 		"add WithApprover":                     with(func(t *loop.Tool) { t.Permission = loop.Ask }),
 		"not Allow, Deny or Ask":               with(func(t *loop.Tool) { t.Permission = 9 }),
-		`tool "t": the schema cannot be used: unexpected end`:     with(func(t *loop.Tool) { t.Schema = `{` }),
-		`"type": "object"`:                     with(func(t *loop.Tool) { t.Schema = `{"type":"string"}` }),
-		"circle of $ref":                       with(func(t *loop.Tool) { t.Schema = `{"$ref":"#"}` }),
-		"remote":                               with(func(t *loop.Tool) { t.Schema = `{"$ref":"https://schemas.invalid/s"}` }),
-		"struct or a map, not int":             loop.WithTools(loop.NewTool("t", "", func(context.Context, int) (int, error) { return 0, nil })),
-		"there are no tools":                   loop.WithToolChoice(llm.ToolChoice{Mode: llm.ChoiceRequired}),
-		`names "pong"`:                         loop.WithFirstToolChoice(llm.ToolChoice{Names: []string{"pong"}}),
-		"unknown role":                         loop.WithHistory(llm.Message{Role: "bot"}),
+		`tool "t": the schema cannot be used: unexpected end`: with(func(t *loop.Tool) { t.Schema = `{` }),
+		`"type": "object"`:         with(func(t *loop.Tool) { t.Schema = `{"type":"string"}` }),
+		"circle of $ref":           with(func(t *loop.Tool) { t.Schema = `{"$ref":"#"}` }),
+		"remote":                   with(func(t *loop.Tool) { t.Schema = `{"$ref":"https://schemas.invalid/s"}` }),
+		"struct or a map, not int": loop.WithTools(loop.NewTool("t", "", func(context.Context, int) (int, error) { return 0, nil })),
+		"there are no tools":       loop.WithToolChoice(llm.ToolChoice{Mode: llm.ChoiceRequired}),
+		`names "pong"`:             loop.WithFirstToolChoice(llm.ToolChoice{Names: []string{"pong"}}),
+		"unknown role":             loop.WithHistory(llm.Message{Role: "bot"}),
 	} {
 		_, got, err := loop.Complete(t.Context(), playing(), "Hi", opt)
 		assert.ErrorContains(t, err, want)

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime/debug"
+	"slices"
 	"sync"
 	"time"
 
@@ -129,7 +130,7 @@ func (s Subject) Play(ctx context.Context, trial Trial) (Run, error) {
 }
 
 func (s Subject) options(ctx context.Context, trial Trial, notes *Notes, stalled chan<- struct{}, cancel func()) []mockprovider.Option {
-	options := append(s.Options[:len(s.Options):len(s.Options)],
+	options := append(slices.Clip(s.Options),
 		mockprovider.WithFaults(func(point mockprovider.Point) (mockprovider.Fault, bool) {
 			if trial.Cancels && ctx.Err() != nil {
 				notes.Note(func(r *Run) { r.WentOn = true })
