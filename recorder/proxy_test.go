@@ -162,3 +162,36 @@ func TestSetEnvHandsNoProviderAnothersKey(t *testing.T) {
 	assert.Empty(t, os.Getenv("ANTHROPIC_BASE_URL"))
 	assert.ErrorContains(t, r.Close(), "no request came")
 }
+
+func TestAnSDKsVersionMeetsTheUpstreams(t *testing.T) {
+	for base, want := range map[string]string{
+		"":               "/v1/chat/completions",
+		"/v1":            "/v1/chat/completions",
+		"/api/v1/":       "/api/v1/chat/completions",
+		"/api":           "/api/v1/chat/completions",
+		"/paas/v4":       "/paas/v4/chat/completions",
+		"/v1beta/openai": "/v1beta/openai/chat/completions",
+		"/v1/acct/gate":  "/v1/acct/gate/v1/chat/completions",
+	} {
+		up, path := answers(says("a")), tempPath(t)
+		run := func(r *recorder.Recorder) {
+			r.Handler().ServeHTTP(httptest.NewRecorder(), request(t, "POST", "/v1/chat/completions", ask("hi")))
+			require.NoError(t, r.Close(), base)
+		}
+		run(recording(t, path, up, recorder.WithUpstream("https://gateway.example"+base)))
+		assert.Equal(t, want, up.last.Load().URL.Path)
+		run(replaying(t, path))
+	}
+}
+
+func TestALongReplayKeepsOnlyItsLastExchanges(t *testing.T) {
+	r := replaying(t, record(t, answers(says("a")), ask("hi")), recorder.WithTranscriptLimit(2), recorder.WithUnusedAllowed())
+	for range 120 {
+		post(t, r, ask("other"))
+	}
+	assert.Contains(t, post(t, r, ask("last")).body(), "request 121")
+	steps := r.Transcript().Steps
+	require.Len(t, steps, 2)
+	assert.Equal(t, "last", steps[1].Request.Latest().Text)
+	assert.ErrorContains(t, r.Close(), "and 112 more")
+}

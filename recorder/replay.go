@@ -51,7 +51,9 @@ func (p *player) pathsByEnding() map[string]string {
 		}
 	}
 	for tail, path := range maps.Clone(paths) {
-		if _, taken := paths[sdkVersion+tail]; !taken && (path == tail || hasVersion(strings.TrimSuffix(path, tail))) {
+		// The base may be empty, or another recorder's stand-in such as "<API_BASE>".
+		base := strings.TrimSuffix(path, tail)
+		if _, taken := paths[sdkVersion+tail]; !taken && (!strings.Contains(base, "/") || hasVersion(base)) {
 			paths[sdkVersion+tail] = path
 		}
 	}
