@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/understudy/understudy/internal/display"
+	"github.com/understudy/understudy/internal/wire/dialects"
 	"github.com/understudy/understudy/llm"
 )
 
@@ -41,7 +42,7 @@ const shortestSecret = 8
 
 // conceal removes key from failure.
 func conceal(failure *llm.Error, key string) {
-	if len(key) < shortestSecret {
+	if len(key) < shortestSecret || key == dialects.PlaceholderKey {
 		return
 	}
 	for _, field := range []*string{&failure.Message, &failure.Type, &failure.Code, &failure.Param} {
