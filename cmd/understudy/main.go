@@ -8,6 +8,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"os/signal"
 	"runtime/debug"
@@ -75,16 +76,19 @@ func main() {
 	}
 }
 
-func (in *invocation) execute(args []string) error {
-	parser := kong.Must(new(commands), kong.Name("understudy"), kong.Description(description),
+func newParser() *kong.Kong {
+	return kong.Must(new(commands), kong.Name("understudy"), kong.Description(description),
 		kong.Vars{"version": "understudy " + buildVersion()}, kong.ConfigureHelp(kong.HelpOptions{Compact: true}))
+}
+
+func (in *invocation) execute(args []string) error {
 	// For the other commands, -- only ends the flags.
 	if i := slices.Index(args, "--"); i > 0 && slices.Contains([]string{"run", "sweep", "record"}, args[0]) {
 		args, in.program = args[:i], args[i+1:]
 	}
-	parsed, err := parser.Parse(args)
+	parsed, err := newParser().Parse(args)
 	if err != nil {
-		return errors.Join(err, errors.New("Run understudy --help for usage.")) //nolint:revive,staticcheck // a sentence on a line of its own
+		return fmt.Errorf("%w\nFor usage: understudy --help", err)
 	}
 	if in.program != nil {
 		if len(in.program) == 0 {

@@ -79,7 +79,7 @@ func (c *Checker) file(path string, named bool) {
 	}
 	text, err := readText(path)
 	kind := kindOf(path, text)
-	if err == nil && kind == Unrelated && !named {
+	if err == nil && kind == Unrelated && !named && !isScenario(path) {
 		c.Report(Report{Path: path, Skipped: true})
 		return
 	}
@@ -107,6 +107,12 @@ func (c *Checker) file(path string, named bool) {
 		secrets = redactor.FindText(text)
 	}
 	c.Report(Report{Path: path, Secrets: len(secrets), Problems: problems(path, err, secrets)})
+}
+
+// isScenario finds the valid scenarios whose keys are hard to see, as in YAML's flow style.
+func isScenario(path string) bool {
+	_, err := scenario.Load(path)
+	return err == nil
 }
 
 func problems(path string, invalid error, secrets []redact.Finding) []string {

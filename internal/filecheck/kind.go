@@ -62,7 +62,7 @@ func kindOf(path, text string) Kind {
 		return len(slices.DeleteFunc(names, func(name string) bool { return !keys[name] }))
 	}
 	switch {
-	case count("interactions", "http_interactions") > 0:
+	case count("interactions", "http_interactions") > 0 && !keys["consumer"]: // Pact's contracts have interactions too
 		return Foreign
 	// CI files have a script, and prompt libraries have a prompt with tools.
 	case count("script", "cassette", "expect", "expect_error") > 0 && count("script", "cassette", "expect", "expect_error", "prompt", "turns", "tools") > 1,
@@ -74,7 +74,7 @@ func kindOf(path, text string) Kind {
 
 var (
 	replyKey = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[\s{,]"?(say|call|calls|user|result)"?\s*:`) })
-	yamlKey  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^["']?(\w+)["']?\s*:`) })
+	yamlKey  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^( *)["']?(\w+)["']?\s*:`) })
 )
 
 // topKeys finds the top-level keys without parsing, since a file with a syntax
@@ -88,9 +88,10 @@ func topKeys(text string) map[string]bool {
 		})
 		return keys
 	}
+	indent := ""
 	for line := range strings.Lines(text) {
-		if match := yamlKey().FindStringSubmatch(line); match != nil {
-			keys[match[1]] = true
+		if match := yamlKey().FindStringSubmatch(line); match != nil && (len(keys) == 0 || len(match[1]) <= len(indent)) {
+			indent, keys[match[2]] = match[1], true
 		}
 	}
 	return keys
