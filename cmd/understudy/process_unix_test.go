@@ -39,7 +39,8 @@ func TestNoProcessOutlivesTheCommand(t *testing.T) {
 			if test.command == "record" {
 				args = []string{test.command, filepath.Join(dir, "c.txtar"), "--upstream", "http://127.0.0.1:0"}
 			}
-			script := `exec >"$0"; (trap '' TERM; echo started; exec sleep 3600) & sleep 0.1; ` + test.then
+			// The pause lets the command tell its watchdog about the new group.
+			script := `exec >"$0"; sleep 0.5; (trap '' TERM; echo started; exec sleep 3600) & ` + test.then
 			cmd := exec.Command("understudy", append(args, "--", "sh", "-c", script, pipe)...)
 			cmd.Env = append(os.Environ(), "TMPDIR="+dir)
 			require.NoError(t, cmd.Start())
