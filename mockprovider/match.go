@@ -14,11 +14,11 @@ type match struct {
 	result int // which result of the batch it fits, or noResult
 }
 
-// matches returns every match, in the order of the script.
-func (s Script) matches(req llm.Request, latest latestMessage) []match {
+// matches returns every match among these rules, in their order.
+func (s Script) matches(rules []int, req llm.Request, latest latestMessage) []match {
 	var found []match
 	takenAsError := map[int]bool{}
-	for i := range s {
+	for _, i := range rules {
 		trigger, before := &s[i].trigger, len(found)
 		switch {
 		case trigger.wantsResult():

@@ -39,8 +39,8 @@ func (m *Mock) play(c *call, chosen cue) outcome {
 		}
 	}
 	if fault == nil {
-		out := whole(point.encode(resp))
-		out.pacing, out.abandoned = point.pacing, func() { m.stage.uncount(chosen.rule) }
+		out := paced(point.encode(resp), point.pacing)
+		out.abandoned = func() { m.stage.uncount(chosen.rule) }
 		return out
 	}
 	out, err := point.strike(*fault)

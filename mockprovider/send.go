@@ -29,6 +29,15 @@ type outcome struct {
 
 func whole(reply wire.Reply) outcome { return framed(reply, true) }
 
+// paced is whole for a reply that keeps its events apart only if they are spread over time.
+func paced(reply wire.Reply, pacing Pacing) outcome {
+	body, pieces := reply.Framing.EncodeBody(reply.Frames, true)
+	if pacing.PerEvent == 0 {
+		pieces = []string{body}
+	}
+	return outcome{status: reply.Status, header: reply.Header, pieces: pieces, streamed: reply.Framing != wire.Whole, pacing: pacing}
+}
+
 func framed(reply wire.Reply, finished bool) outcome {
 	return outcome{
 		status: reply.Status, header: reply.Header,

@@ -11,6 +11,7 @@ import (
 // A stage is a script with the little that one mock remembers about playing it.
 type stage struct {
 	script Script
+	index  index
 
 	mu       sync.Mutex
 	progress []progress // by rule
@@ -39,7 +40,7 @@ type cue struct {
 }
 
 func newStage(script Script) *stage {
-	return &stage{script: script, progress: make([]progress, len(script))}
+	return &stage{script: script, index: newIndex(script), progress: make([]progress, len(script))}
 }
 
 // choose picks what answers the call, and counts it as completed unless a fault
@@ -47,7 +48,7 @@ func newStage(script Script) *stage {
 func (s *stage) choose(c *call) (cue, *Failure) {
 	latest := latestOf(c.request)
 	latest.Results = s.wholeBatch(c.request, latest.Results)
-	matches := s.script.matches(c.request, latest) // runs users' predicates, so not under the lock
+	matches := s.script.matches(s.index.candidates(latest), c.request, latest) // runs users' predicates, so not under the lock
 	chosen, ok := s.take(c.request, latest, matches)
 	if !ok {
 		return cue{}, s.explainMiss(c, latest, matches)

@@ -65,8 +65,14 @@ func DetectFraming(first byte, contentType string, asked Framing) Framing {
 // Encode returns the bytes of each frame. Joined, they are the body. Unless
 // finished, the body lacks whatever closes it.
 func (f Framing) Encode(frames []Frame, finished bool) []string {
+	_, pieces := f.EncodeBody(frames, finished)
+	return pieces
+}
+
+// EncodeBody is Encode that also returns the body, whose memory the pieces share.
+func (f Framing) EncodeBody(frames []Frame, finished bool) (string, []string) {
 	if f == Whole && len(frames) == 1 {
-		return []string{frames[0].Data}
+		return frames[0].Data, []string{frames[0].Data}
 	}
 	size := 0
 	for _, frame := range frames {
@@ -92,7 +98,7 @@ func (f Framing) Encode(frames []Frame, finished bool) []string {
 		}
 		pieces[i] = body.String()[start:]
 	}
-	return pieces
+	return body.String(), pieces
 }
 
 // Splitter returns a function that cuts one body into raw events. Joined, the
