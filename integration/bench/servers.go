@@ -17,8 +17,8 @@ import (
 
 const (
 	shortReply = "Two orders need attention."
-	// warmUp is how long each server runs before it is measured, for Node's compiler.
-	warmUp = 2 * time.Second
+	// warmUp is how many requests a server gets before it is measured, for Node's compiler.
+	warmUp = 5000
 )
 
 // oneRequest returns a request with no tools and no history, and the mock's response.
@@ -53,7 +53,7 @@ func serversSection(b *bench) {
 		for _, s := range b.servers(row.reply, sample) {
 			p := b.launch(s, sample, check)
 			run := asking(p, requests, check)
-			for began := time.Now(); time.Since(began) < warmUp; {
+			for range warmUp / len(requests) {
 				require.NoError(b, run(), s.name)
 			}
 			processes, contenders = append(processes, p), append(contenders, contender{s.name, run, p.cpu})
