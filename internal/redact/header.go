@@ -102,10 +102,23 @@ func (r *Redactor) URL(u *url.URL) *url.URL {
 		clean.RawQuery = r.Text(rewrite.Apply(u.RawQuery, edits))
 	}
 	clean.Host, clean.Opaque = r.host(u), r.Text(u.Opaque)
-	if clean.Path = r.Text(u.Path); clean.Path != u.Path && u.RawPath != "" {
-		clean.RawPath = r.Text(u.RawPath) // url ignores it unless it is an encoding of Path
+	if clean.Path = r.path(u, u.Path); clean.Path != u.Path && u.RawPath != "" {
+		clean.RawPath = r.path(u, u.RawPath) // url ignores it unless it is an encoding of Path
 	}
 	return &clean
+}
+
+// path also hides the project in any Google API. On other hosts "projects/7" is
+// no account, so there only Vertex's projects/P/locations is known for one.
+func (r *Redactor) path(u *url.URL, path string) string {
+	if before, rest, ok := strings.Cut(path, "/projects/"); ok && rest != "" && strings.HasSuffix(u.Hostname(), ".googleapis.com") {
+		project, _, _ := strings.Cut(rest, "/")
+		if i := strings.LastIndexByte(project, ':'); i >= 0 && project == rest {
+			project = project[:i] // a method follows, as in projects/P:getIamPolicy
+		}
+		path = before + "/projects/" + Placeholder + rest[len(project):]
+	}
+	return r.Text(path)
 }
 
 // host keeps the port, since a URL with a placeholder there would not parse.

@@ -114,6 +114,16 @@ func TestDummyKeyGivesTheSameRequest(t *testing.T) {
 	assert.Equal(t, with(apiKey), with("x"))
 }
 
+func TestProjectIDsLeaveEveryGooglePath(t *testing.T) {
+	for url, want := range map[string]string{
+		"https://bigquery.googleapis.com/bigquery/v2/projects/acme-prod/queries":    "/bigquery/v2/projects/REDACTED/queries",
+		"https://cloudresourcemanager.googleapis.com/v1/projects/acme:getIamPolicy": "/v1/projects/REDACTED:getIamPolicy",
+		"https://gitlab.example/api/v4/projects/7/issues":                           "/api/v4/projects/7/issues",
+	} {
+		assert.Equal(t, want, plain().Request(request(url, "")).URL.Path)
+	}
+}
+
 func TestOnlyListedHeadersAreStored(t *testing.T) {
 	header := http.Header{
 		"Set-Cookie": {"a=" + credential + "; Path=/", "b=2"}, "Openai-Organization": {"org-" + random}, "Date": {"today"},
