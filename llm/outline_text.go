@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 // String returns the [Transcript.Outline] as text.
@@ -48,13 +49,20 @@ func (e Entry) String() string {
 }
 
 func escape(s string) string {
+	if utf8.ValidString(s) && !strings.ContainsFunc(s, needsEscape) {
+		return s
+	}
 	var text strings.Builder
 	for _, r := range s {
-		if (r < ' ' || r > '~') && r != '\t' && unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp) {
+		if needsEscape(r) {
 			text.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
 		} else {
 			text.WriteRune(r)
 		}
 	}
 	return text.String()
+}
+
+func needsEscape(r rune) bool {
+	return (r < ' ' || r > '~') && r != '\t' && unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
 }

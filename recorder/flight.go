@@ -36,8 +36,8 @@ type flight struct {
 	head     cassette.Response
 	source   io.Reader // nil until the response begins
 	upstream io.Closer
-	received []byte
-	end      error // what reads return from now on
+	received bytes.Buffer // which doubles, where append would copy a long stream many more times
+	end      error        // what reads return from now on
 }
 
 func newFlight(ctx context.Context, e *exchange, set dialects.Set) *flight {
@@ -86,7 +86,7 @@ func (f *flight) Read(p []byte) (int, error) {
 	}
 	n, err := source.Read(p)
 	f.mu.Lock()
-	f.received = append(f.received, p[:n]...)
+	f.received.Write(p[:n])
 	f.mu.Unlock()
 	if err != nil {
 		f.land(err)
@@ -168,12 +168,12 @@ func (f *flight) soFar() cassette.Response {
 func (f *flight) assemble() cassette.Response {
 	resp := f.head
 	framing := f.framing('d')
-	if text := bytes.TrimLeft(f.received, " \t\r\n"); len(text) > 0 {
+	if text := bytes.TrimLeft(f.received.Bytes(), " \t\r\n"); len(text) > 0 {
 		framing = f.framing(text[0])
 	}
 	resp.Streamed = framing != wire.Whole
-	body := string(f.received)
-	for _, event := range framing.Split(f.received) {
+	body := f.received.String()
+	for _, event := range framing.Split(f.received.Bytes()) {
 		resp.Pieces, body = append(resp.Pieces, body[:len(event)]), body[len(event):]
 	}
 	return resp

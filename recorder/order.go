@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"crypto/sha256"
+	"hash/maphash"
 	"slices"
 
 	"github.com/understudy/understudy/internal/match"
@@ -121,7 +122,7 @@ func join(spans []span) []span {
 func (r *Recorder) inOrder(run *cassette.Cassette) *cassette.Cassette {
 	run = r.sorted(run, r.races())
 	old, err := cassette.Load(r.file)
-	if err != nil || len(old.Exchanges) != len(run.Exchanges) {
+	if err != nil || !mayBeShuffled(old, run) {
 		return run
 	}
 	fresh, err := cassette.Parse(r.path, run.Marshal()) // spelt as the old one is
@@ -130,4 +131,24 @@ func (r *Recorder) inOrder(run *cassette.Cassette) *cassette.Cassette {
 		return run
 	}
 	return old
+}
+
+// mayBeShuffled reports whether b could be a's exchanges in another order, going by
+// their responses alone. That spares most recordings the full comparison.
+func mayBeShuffled(a, b *cassette.Cassette) bool {
+	seed := maphash.MakeSeed()
+	sums := func(c *cassette.Cassette) []uint64 {
+		sums := make([]uint64, len(c.Exchanges))
+		for i, e := range c.Exchanges {
+			for _, piece := range e.Response.Pieces {
+				sums[i] = sums[i]*31 + maphash.String(seed, piece)
+			}
+		}
+		return sums
+	}
+	ofA, ofB := sums(a), sums(b)
+	moved := !slices.Equal(ofA, ofB)
+	slices.Sort(ofA)
+	slices.Sort(ofB)
+	return slices.Equal(ofA, ofB) && (moved || len(slices.Compact(ofA)) < len(ofB))
 }

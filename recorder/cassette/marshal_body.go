@@ -34,7 +34,7 @@ func (w *writer) body(pieces []string, streamed bool) {
 			w.text(suffixLabel, shared.suffix)
 		}
 		for _, piece := range pieces[:n] {
-			w.text("+", piece[len(shared.prefix):len(piece)-len(shared.suffix)])
+			w.text("+", shared.middle(piece))
 		}
 		stated, pieces = shared, pieces[n:]
 	}
@@ -60,6 +60,8 @@ type affixes struct{ prefix, suffix string }
 
 func (a affixes) size() int { return len(a.prefix) + len(a.suffix) }
 
+func (a affixes) middle(piece string) string { return piece[len(a.prefix) : len(piece)-len(a.suffix)] }
+
 // worthStating is the least that events must share to be written as a run.
 const worthStating = 24
 
@@ -74,9 +76,12 @@ func alike(pieces []string) (affixes, int) {
 		return affixes{}, 1
 	}
 	n := 1
-	for ; n < len(pieces) && isText(pieces[n]); n++ {
+	for ; n < len(pieces); n++ {
 		narrower := shared.within(pieces[n])
 		if lost := shared.size() - narrower.size(); narrower.size() < worthStating || lost*n > narrower.size() {
+			break
+		}
+		if !isText(narrower.middle(pieces[n])) { // the affixes are whole characters of the first piece
 			break
 		}
 		shared = narrower
