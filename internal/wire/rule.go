@@ -26,3 +26,10 @@ func Refuse(place, message string) *Breach {
 func On[T any](parse func(*Request) *T, check func(*T) *Breach) func(*Request) *Breach {
 	return func(r *Request) *Breach { return check(Parsed(r, parse)) }
 }
+
+// RuleMaker returns a function that makes a dialect's rules, by way of [On].
+func RuleMaker[T any](d llm.Dialect, parse func(*Request) *T) func(name string, check func(*T) *Breach, says, fix string) Rule {
+	return func(name string, check func(*T) *Breach, says, fix string) Rule {
+		return Rule{ID: string(d) + "/" + name, Says: says, Fix: fix, Check: On(parse, check)}
+	}
+}

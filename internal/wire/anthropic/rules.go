@@ -1,12 +1,13 @@
 package anthropic
 
-import "github.com/understudy/understudy/internal/wire"
+import (
+	"github.com/understudy/understudy/internal/wire"
+	"github.com/understudy/understudy/llm"
+)
 
 func (dialect) Rules() []wire.Rule { return rules }
 
-func rule(name string, check func(*request) *wire.Breach, says, fix string) wire.Rule {
-	return wire.Rule{ID: "anthropic/" + name, Says: says, Fix: fix, Check: wire.On(parse, check)}
-}
+var rule = wire.RuleMaker(llm.Anthropic, parse)
 
 var rules = []wire.Rule{
 	rule("required-fields", checkRequired,

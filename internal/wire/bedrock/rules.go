@@ -15,9 +15,7 @@ func (dialect) Rules() []wire.Rule { return rules }
 
 type check = func(*request) *wire.Breach
 
-func rule(name string, c check, says, fix string) wire.Rule {
-	return wire.Rule{ID: "bedrock-converse/" + name, Says: says, Fix: fix, Check: wire.On(parse, c)}
-}
+var rule = wire.RuleMaker(llm.BedrockConverse, parse)
 
 var rules = []wire.Rule{
 	rule("required-fields", checkRequired,

@@ -1,12 +1,13 @@
 package gemini
 
-import "github.com/understudy/understudy/internal/wire"
+import (
+	"github.com/understudy/understudy/internal/wire"
+	"github.com/understudy/understudy/llm"
+)
 
 func (dialect) Rules() []wire.Rule { return rules }
 
-func rule(id string, check func(*request) *wire.Breach, says, fix string) wire.Rule {
-	return wire.Rule{ID: "gemini/" + id, Says: says, Fix: fix, Check: wire.On(parseRequest, check)}
-}
+var rule = wire.RuleMaker(llm.Gemini, parseRequest)
 
 var rules = []wire.Rule{
 	rule("unknown-schema-keyword", unknownSchemaKeyword,

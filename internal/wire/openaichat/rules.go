@@ -10,9 +10,7 @@ import (
 
 func (dialect) Rules() []wire.Rule { return rules }
 
-func rule(name string, check func(*request) *wire.Breach, says, fix string) wire.Rule {
-	return wire.Rule{ID: string(llm.OpenAIChat) + "/" + name, Says: says, Fix: fix, Check: wire.On(parse, check)}
-}
+var rule = wire.RuleMaker(llm.OpenAIChat, parse)
 
 var rules = append([]wire.Rule{
 	rule("required-fields", requiredFields,
