@@ -21,6 +21,8 @@ const grace = time.Second
 
 var errHungUp = errors.New(hungUp)
 
+var receiveBuffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+
 // A flight is an exchange that the provider is still answering. It is the body
 // that the client reads, and keeps what passes through.
 type flight struct {
@@ -36,12 +38,12 @@ type flight struct {
 	head     cassette.Response
 	source   io.Reader // nil until the response begins
 	upstream io.Closer
-	received bytes.Buffer // which doubles, where append would copy a long stream many more times
-	end      error        // what reads return from now on
+	received *bytes.Buffer // nil once it has landed
+	end      error         // what reads return from now on
 }
 
 func newFlight(ctx context.Context, e *exchange, set dialects.Set) *flight {
-	f := &flight{exchange: e, turn: make(chan struct{}, 1), landed: make(chan struct{})}
+	f := &flight{exchange: e, received: receiveBuffers.Get().(*bytes.Buffer), turn: make(chan struct{}, 1), landed: make(chan struct{})}
 	f.ctx, f.cancel = context.WithCancel(ctx)
 	call := traffic.Wire(e.request)
 	if d := set.Detect(call); d != nil {
@@ -86,7 +88,9 @@ func (f *flight) Read(p []byte) (int, error) {
 	}
 	n, err := source.Read(p)
 	f.mu.Lock()
-	f.received.Write(p[:n])
+	if f.received != nil {
+		f.received.Write(p[:n])
+	}
 	f.mu.Unlock()
 	if err != nil {
 		f.land(err)
@@ -130,6 +134,9 @@ func (f *flight) land(cause error) {
 	}
 	f.end = cause
 	resp := f.assemble()
+	f.received.Reset()
+	receiveBuffers.Put(f.received)
+	f.received = nil
 	switch {
 	case errors.Is(cause, io.EOF) && f.source != nil:
 	case errors.Is(cause, errHungUp) || f.ctx.Err() != nil:
@@ -161,6 +168,10 @@ func (f *flight) isWhole(resp cassette.Response) bool {
 func (f *flight) soFar() cassette.Response {
 	f.mu.Lock()
 	defer f.mu.Unlock()
+	if f.received == nil {
+		resp, _ := f.exchange.state()
+		return resp
+	}
 	return f.assemble()
 }
 
@@ -172,10 +183,7 @@ func (f *flight) assemble() cassette.Response {
 		framing = f.framing(text[0])
 	}
 	resp.Streamed = framing != wire.Whole
-	body := f.received.String()
-	for _, event := range framing.Split(f.received.Bytes()) {
-		resp.Pieces, body = append(resp.Pieces, body[:len(event)]), body[len(event):]
-	}
+	resp.Pieces = framing.SplitText(f.received.String())
 	return resp
 }
 

@@ -17,14 +17,14 @@ type event struct {
 }
 
 func splitEvents(body string, framing wire.Framing) []event {
-	raws := framing.Split([]byte(body))
+	raws := framing.SplitText(body)
 	events := make([]event, len(raws))
 	start := 0
 	for i, raw := range raws {
 		end := start + len(raw)
-		events[i] = event{start: start, end: end, text: body[start:end]}
+		events[i] = event{start: start, end: end, text: raw}
 		if framing == wire.EventStream {
-			events[i].unwrapFrame(raw)
+			events[i].unwrapFrame([]byte(raw))
 		}
 		start = end
 	}

@@ -3,7 +3,9 @@ package wire
 import (
 	"bufio"
 	"bytes"
+	"slices"
 	"strings"
+	"unsafe"
 )
 
 // A Frame is one event of a stream, or a whole body.
@@ -138,6 +140,16 @@ func (f Framing) Split(body []byte) [][]byte {
 	for split := f.Splitter(); len(body) > 0; {
 		n, event, _ := split(body, true)
 		events, body = append(events, event), body[n:]
+	}
+	return events
+}
+
+// SplitText is Split for a string, whose memory the events share.
+func (f Framing) SplitText(body string) []string {
+	raws := f.Split(unsafe.Slice(unsafe.StringData(body), len(body))) // splitting only reads
+	events := slices.Grow([]string(nil), len(raws))
+	for _, raw := range raws {
+		events, body = append(events, body[:len(raw)]), body[len(raw):]
 	}
 	return events
 }
