@@ -68,7 +68,7 @@ func (s *shortcut) learn(frame Frame, block *Block, piece string) {
 		return
 	}
 	source := jsonx.Span{Start: at, End: at + len(quoted)}
-	holes := append(s.template.Holes[:0], source)
+	holes := []jsonx.Span{source}
 	for _, key := range padding {
 		if _, value, ok := strings.Cut(data, key); ok {
 			start := len(data) - len(value)
