@@ -63,7 +63,8 @@ func Read(c *cassette.Cassette) *Run {
 		if s.IsModelCall() {
 			s.Settings = settings.read(s)
 			s.readEntries(outline[1:end], results)
-			s.Reply = slices.Concat(s.Reply, asides(s.Exchange.Response), alternatives(s.Exchange.Response))
+			events := eventsIn(s.Exchange.Response)
+			s.Reply = slices.Concat(s.Reply, unreadFields(s.Dialect, events, s.Reply), asides(events), alternatives(events))
 		} else {
 			s.Reply = otherCall(s.Exchange)
 		}

@@ -10,6 +10,8 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/understudy/understudy/internal/jsonx"
+	"github.com/understudy/understudy/internal/traffic"
+	"github.com/understudy/understudy/internal/wire"
 	"github.com/understudy/understudy/llm"
 	"github.com/understudy/understudy/recorder/cassette"
 )
@@ -50,15 +52,15 @@ var besideTheMessage = []struct{ name, holder, path string }{
 }
 
 // asides returns what a response holds beside its message.
-func asides(response cassette.Response) []Fact {
+func asides(events []gjson.Result) []Fact {
 	var facts []Fact
 	for _, place := range besideTheMessage {
 		var found strings.Builder
-		for _, piece := range response.Pieces {
-			if !strings.Contains(piece, place.holder) {
+		for _, event := range events {
+			if !strings.Contains(event.Raw, place.holder) {
 				continue
 			}
-			for _, value := range eventIn(piece).Get(place.path).Array() {
+			for _, value := range event.Get(place.path).Array() {
 				if value.Type == gjson.String {
 					found.WriteString(value.Str)
 				} else {
@@ -73,24 +75,34 @@ func asides(response cassette.Response) []Fact {
 	return facts
 }
 
-// eventIn returns the JSON in one piece of a response, whatever frames it.
-func eventIn(piece string) gjson.Result {
-	return gjson.Parse(piece[max(0, strings.IndexByte(piece, '{')):])
+// eventsIn returns the JSON of each event of a response, or of its whole body.
+func eventsIn(response cassette.Response) []gjson.Result {
+	body := strings.Join(response.Pieces, "")
+	framing := traffic.Framing(body, response.Header, wire.JSONArray)
+	if framing == wire.Whole && !jsonx.Valid(body) {
+		framing = wire.NDJSON
+	}
+	var events []gjson.Result
+	for _, raw := range framing.Split([]byte(body)) {
+		if frame, ok, _ := framing.Decode(raw); ok && jsonx.Valid(frame.Data) { // a damaged one is the step's failure
+			events = append(events, gjson.Parse(frame.Data))
+		}
+	}
+	return events
 }
 
 // alternatives returns the further replies to a request that asked for several.
 // A transcript holds only the first.
-func alternatives(response cassette.Response) []Fact {
+func alternatives(events []gjson.Result) []Fact {
 	said := map[int]*strings.Builder{}
-	for _, piece := range response.Pieces {
-		event := eventIn(piece)
+	for _, event := range events {
 		for _, list := range []string{"choices", "candidates"} {
 			for position, choice := range event.Get(list).Array() {
 				index := position
 				if choice.Get("index").Exists() {
 					index = int(choice.Get("index").Int())
 				}
-				if index <= 0 || !jsonx.Valid(choice.Raw) {
+				if index <= 0 {
 					continue
 				}
 				if said[index] == nil {
