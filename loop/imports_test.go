@@ -18,7 +18,7 @@ func importGraph(t *testing.T, pkg string) []string {
 }
 
 func TestProductionPackagesImportNoTestCode(t *testing.T) {
-	for pkg, ours := range map[string]string{"llm": `^llm$`, "loop": `^(llm|loop|internal/(schema|display|cache))$`, "provider": `^(llm|provider|internal/.+)$`} {
+	for pkg, ours := range map[string]string{"llm": `^llm$`, "loop": `^(llm|loop|internal/(schema|display|cache|advice))$`, "provider": `^(llm|provider|internal/.+)$`} {
 		graph := importGraph(t, pkg)
 		require.Contains(t, graph, module+"llm")
 		for _, path := range graph {

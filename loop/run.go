@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/understudy/understudy/internal/advice"
 	"github.com/understudy/understudy/llm"
 )
 
@@ -125,9 +126,9 @@ func unusable(ctx context.Context, step *Step, err error) *Error {
 		return nil
 	case llm.StopTokenLimit:
 		if calls := step.Reply.ToolCalls(); len(calls) > 0 {
-			return &Error{TokenLimit, fmt.Errorf("the reply was cut in a call to %s, so no tool ran; raise WithMaxTokens", quote(calls[len(calls)-1].Name))}
+			return &Error{TokenLimit, fmt.Errorf("the reply was cut in a call to %s, so no tool ran"+advice.MaxTokens, quote(calls[len(calls)-1].Name))}
 		}
-		return &Error{TokenLimit, errors.New("the reply was cut short; raise WithMaxTokens")}
+		return &Error{TokenLimit, errors.New("the reply was cut short" + advice.MaxTokens)}
 	case llm.StopContentFilter:
 		return &Error{Refused, errors.New("the provider's content filter withheld the reply")}
 	case llm.StopRefusal:
@@ -160,7 +161,7 @@ func (r *run) boundary(ctx context.Context, step Step) *Error {
 		}
 	}
 	if step.Number >= r.maxSteps {
-		return &Error{StepLimit, fmt.Errorf("no final answer by step %d; raise WithMaxSteps if the task needs more", step.Number)}
+		return &Error{StepLimit, fmt.Errorf("no final answer by step %d; "+advice.MaxSteps, step.Number)}
 	}
 	return nil
 }

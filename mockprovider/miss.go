@@ -3,9 +3,11 @@ package mockprovider
 import (
 	"fmt"
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/understudy/understudy/internal/advice"
 	"github.com/understudy/understudy/internal/display"
 	"github.com/understudy/understudy/llm"
 )
@@ -44,11 +46,14 @@ func (t Trigger) miss(req llm.Request, latest latestMessage) (why string, distan
 	case t.wantsUser() && !latest.fromUser:
 		return "it waits for the user's text", otherKind
 	case t.kind == onMatching && !t.fitsText(latest):
+		if cause := display.Lookalike(latest.Text, t.subject(), matchesPattern); cause != "" {
+			return "the text does not match the pattern: " + cause, 1
+		}
 		return "the text does not match the pattern", 1 + wordsMissing(t.subject(), latest.Text)
 	case t.kind == onUser && !t.fitsText(latest):
 		why = "the text does not contain " + display.Quote(t.text)
-		if strings.Contains(strings.ToLower(latest.Text), strings.ToLower(t.text)) {
-			why += ": upper and lower case differ"
+		if cause := display.Lookalike(latest.Text, t.text, strings.Contains); cause != "" {
+			return why + ": " + cause, 1
 		}
 		return why, 1 + wordsMissing(t.text, latest.Text)
 	case t.wantsResult() && len(latest.Results) == 0:
@@ -71,11 +76,16 @@ func (t Trigger) missAmong(results []llm.Answered) (why string, distance int) {
 		}
 		why = fmt.Sprintf("the result of %s is not an error", display.Quote(t.text))
 		if answered.Result.Unflagged {
-			why += `: this dialect has no error flag, so send {"error": ...} or use WithErrorResults`
+			why += `: this dialect has no error flag, so send {"error": ...} ` + advice.ErrorResults
 		}
 		return why, 0
 	}
 	return "it waits for a result of " + display.Quote(t.text), distance
+}
+
+func matchesPattern(text, pattern string) bool {
+	matched, err := regexp.MatchString(pattern, text)
+	return err == nil && matched
 }
 
 // wordsMissing returns the percentage of wanted's words that text lacks.

@@ -7,6 +7,7 @@ import (
 	"hash/fnv"
 	"io"
 
+	"github.com/understudy/understudy/internal/advice"
 	"github.com/understudy/understudy/internal/wire"
 	"github.com/understudy/understudy/llm"
 )
@@ -27,7 +28,7 @@ func (m *Mock) play(c *call, chosen cue) outcome {
 	point := Point{Request: c.request, Reply: resp, call: c, pacing: *cmp.Or(rule.pacing, &m.config.pacing)}
 	if !rule.wrong && chosen.debt == nil && len(rule.replies) > 0 {
 		if err := point.possible(); err != nil {
-			return impossible(err, "\n  No real model would send that. To send it anyway, mark the rule WrongOnPurpose.")
+			return impossible(err, "\n  No real model would send that. "+advice.WrongOnPurpose)
 		}
 	}
 	point.Number = int(m.modelCalls.Add(1))

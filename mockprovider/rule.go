@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/understudy/understudy/internal/advice"
 	"github.com/understudy/understudy/internal/jsonx"
 	"github.com/understudy/understudy/llm"
 )
@@ -113,7 +114,7 @@ func (r Rule) Usage(usage llm.Usage) Rule {
 	case min(usage.InputTokens, usage.OutputTokens, usage.CachedTokens, usage.CacheWriteTokens, usage.ReasoningTokens) < 0:
 		return r.mistake("its usage has a negative count")
 	case cached > usage.InputTokens || usage.ReasoningTokens > usage.OutputTokens:
-		return r.mistake("its usage must include the cached tokens in InputTokens, and the reasoning tokens in OutputTokens")
+		return r.mistake("its usage must include " + advice.UsageTotals)
 	}
 	return r.editReply(func(last *reply) { last.usage = &usage })
 }

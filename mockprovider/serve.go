@@ -8,6 +8,7 @@ import (
 	"io"
 	"net/http"
 
+	"github.com/understudy/understudy/internal/advice"
 	"github.com/understudy/understudy/internal/display"
 	"github.com/understudy/understudy/internal/limit"
 	"github.com/understudy/understudy/internal/wire"
@@ -118,7 +119,7 @@ func (c *call) String() string {
 }
 
 func (m *Mock) refuseRunaway(c *call) outcome {
-	message := fmt.Sprintf("the agent has run away: it sent more than %s\n  If it needs more, raise the limit with WithMaxRequests.", display.Count(m.config.maxRequests, "request"))
+	message := fmt.Sprintf("the agent has run away: it sent more than %s\n  "+advice.MaxRequests, display.Count(m.config.maxRequests, "request"))
 	if c.number == m.config.maxRequests+1 {
 		m.failures.add(&Failure{Kind: FailureRunaway, Message: message})
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/understudy/understudy/internal/advice"
 	"github.com/understudy/understudy/internal/display"
 	"github.com/understudy/understudy/llm"
 )
@@ -54,7 +55,7 @@ func (s *stage) choose(c *call) (cue, *Failure) {
 		return cue{}, s.explainMiss(c, latest, matches)
 	}
 	if s.misreadsError(chosen) {
-		return cue{}, failuref(FailureUnmatched, "no rule matches request %d\n  latest message: %s\n  %s reads a result, but the tool failed after a fault; add an OnError rule",
+		return cue{}, failuref(FailureUnmatched, "no rule matches request %d\n  latest message: %s\n  %s reads a result, but "+advice.ErrorRule,
 			c.number, latest, s.script.name(chosen.rule))
 	}
 	return chosen, nil
@@ -149,7 +150,7 @@ func (s *stage) unused() []error {
 		case !state.used && !rule.optional && state.shadowedBy > 0:
 			report(i, " was never used: it matched, but %s comes first\n  Put it earlier, or narrow the other rule.", s.script.name(state.shadowedBy-1))
 		case !state.used && !rule.optional:
-			report(i, " was never used (if the agent may skip it, mark it Optional)")
+			report(i, " was never used (%s)", advice.Optional)
 		case state.faults < len(rule.faults):
 			report(i, ": its fault %s never fired", rule.faults[state.faults])
 		case len(rule.replies) > 1 && state.completed < len(rule.replies) && !rule.optional:

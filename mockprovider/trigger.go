@@ -88,7 +88,8 @@ func (t Trigger) containing(what, contains string, read func(llm.Request) string
 	return t.narrow(condition{
 		func(req llm.Request) bool { return strings.Contains(read(req), contains) },
 		func(req llm.Request) string {
-			return fmt.Sprintf("the %s %s does not contain %s", what, display.Quote(read(req)), display.Quote(contains))
+			why := fmt.Sprintf("the %s %s does not contain %s", what, display.Quote(read(req)), display.Quote(contains))
+			return strings.TrimSuffix(why+": "+display.Lookalike(read(req), contains, strings.Contains), ": ")
 		},
 	})
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/understudy/understudy/internal/advice"
 	"github.com/understudy/understudy/internal/display"
 )
 
@@ -43,7 +44,7 @@ func (r Rule) Err() error {
 	case slices.ContainsFunc(t.conditions, func(c condition) bool { return c.holds == nil }):
 		return errors.New("its When function is nil")
 	case len(r.replies) > 1 && r.limit > 0:
-		return errors.New("a sequence is limited by its length, so it cannot have Times as well")
+		return errors.New("a sequence is limited by its length, " + advice.TimesInSequence)
 	case len(r.replies) == 0 && (len(r.faults) != 1 || !r.faults[0].always || r.faults[0].needsReply()):
 		return errors.New("it has no reply")
 	}

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"strings"
 
+	"github.com/understudy/understudy/internal/advice"
 	"github.com/understudy/understudy/internal/limit"
 	"github.com/understudy/understudy/internal/playback"
 	"github.com/understudy/understudy/internal/wire"
@@ -47,7 +48,7 @@ func (r *Recorder) forward(req *http.Request, f *flight, body []byte) (*http.Res
 	if resp.StatusCode == http.StatusSwitchingProtocols {
 		_ = resp.Body.Close()
 		f.cancel()
-		return r.reject(req, f.exchange, errors.New("a connection that switches protocols cannot be recorded; see recorder.WithPassThrough")), nil
+		return r.reject(req, f.exchange, errors.New("a connection that switches protocols cannot be recorded"+advice.PassThrough)), nil
 	}
 	plain := *resp
 	plain.Request, plain.Header = req, resp.Header.Clone()

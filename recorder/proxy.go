@@ -12,6 +12,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/understudy/understudy/internal/advice"
 	"github.com/understudy/understudy/internal/display"
 	"github.com/understudy/understudy/internal/limit"
 	"github.com/understudy/understudy/internal/sigv4"
@@ -88,7 +89,7 @@ func (r *Recorder) confine(resp *http.Response, from *url.URL) error {
 		if err == nil {
 			target = display.Line(r.redactor.URL(&url.URL{Scheme: to.Scheme, Host: to.Host, Path: to.Path}).String(), 200)
 		}
-		return fmt.Errorf("it was redirected to %s, outside the upstream; make that the upstream, or record through the recorder's Client()", target)
+		return fmt.Errorf("it was redirected to %s, outside the upstream; make that the upstream"+advice.RecordByClient, target)
 	}
 	return nil
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/understudy/understudy/internal/advice"
 	"github.com/understudy/understudy/internal/display"
 	"github.com/understudy/understudy/internal/match"
 	"github.com/understudy/understudy/internal/redact"
@@ -93,13 +94,13 @@ func (r *Recorder) missed(number int, sent cassette.Request, miss *match.Miss) e
 func (r *Recorder) hint(d match.Difference) string {
 	switch {
 	case d.Looks == match.LikeUUID && !r.volatile.UUIDs:
-		return "If the UUID changes on every run: recorder.WithVolatileUUIDs()"
+		return advice.VolatileUUIDs
 	case d.Looks == match.LikeTimestamp && !r.volatile.Timestamps:
-		return "If the date or time changes on every run: recorder.WithVolatileTimestamps()"
+		return advice.VolatileTimes
 	case strings.Contains(d.Recorded, redact.Placeholder) && !strings.Contains(d.Sent, redact.Placeholder):
-		return "If this run has a stand-in for the secret that was removed: recorder.WithSecrets(standIn)"
+		return advice.StandIn
 	case strings.Contains(d.Sent, redact.Placeholder) && !strings.Contains(d.Recorded, redact.Placeholder):
-		return "If the value came from a response, where it was removed as a secret: record again with recorder.WithSecrets(value)"
+		return "If the value came from a response, where it was removed as a secret: " + advice.SecretInResponse
 	}
 	return ""
 }
@@ -123,7 +124,7 @@ func (r *Recorder) unused(afterMiss bool) error {
 		lines = append(lines, fmt.Sprintf("… and %d more", len(left)-shownUnused))
 	}
 	if len(r.exchanges) == 0 {
-		lines = append(lines, "No request came at all. Give the agent the recorder's Client() or URL().")
+		lines = append(lines, "No request came at all. "+advice.ReachTheRecorder)
 	}
 	lines = append(lines, "If the change is intended: "+r.recordCommand())
 	return errors.New(r.redactor.Text(strings.Join(lines, "\n  ")))

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/understudy/understudy/internal/advice"
 	"github.com/understudy/understudy/internal/atomicfile"
 	"github.com/understudy/understudy/internal/display"
 	"github.com/understudy/understudy/internal/limit"
@@ -23,12 +24,12 @@ func (r *Recorder) save(objection string) error {
 	run := r.recordingToSave()
 	switch {
 	case len(run.Exchanges) == 0:
-		return fmt.Errorf("record: %s was not saved: no request came through the recorder's Client() or URL()", r.name())
+		return fmt.Errorf("record: %s was not saved: no request "+advice.ThroughRecorder, r.name())
 	case objection != "":
 		return r.notSaved(run, objection, "")
 	}
 	if ending := r.errorEnding(run); ending != "" && !r.keepErrors {
-		return r.notSaved(run, ending, "\n  If the error is what the test is about: recorder.WithErrorsRecorded()")
+		return r.notSaved(run, ending, "\n  "+advice.ErrorsRecorded)
 	}
 	if r.test != nil {
 		r.undo = keepCopy(r.file)
@@ -42,7 +43,7 @@ func (r *Recorder) save(objection string) error {
 }
 
 // notSaved keeps a recording that was paid for in a temporary file, and explains.
-func (r *Recorder) notSaved(run *cassette.Cassette, reason, advice string) error {
+func (r *Recorder) notSaved(run *cassette.Cassette, reason, hint string) error {
 	file, err := os.CreateTemp("", "understudy-*.txtar")
 	if err == nil {
 		_, err = file.Write(run.Marshal())
@@ -52,7 +53,7 @@ func (r *Recorder) notSaved(run *cassette.Cassette, reason, advice string) error
 	if err == nil {
 		kept = "The recording is kept, redacted, in " + file.Name()
 	}
-	return fmt.Errorf("record: %s was not saved: %s\n  %s%s", r.name(), display.Line(r.redactor.Text(reason), 600), kept, advice)
+	return fmt.Errorf("record: %s was not saved: %s\n  %s%s", r.name(), display.Line(r.redactor.Text(reason), 600), kept, hint)
 }
 
 // errorEnding describes the error in which the run ended, or returns "". Both

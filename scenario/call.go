@@ -8,6 +8,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/understudy/understudy/internal/advice"
 	"github.com/understudy/understudy/internal/display"
 	"github.com/understudy/understudy/llm"
 )
@@ -120,7 +121,7 @@ func validateCalls(calls []ExpectedCall, turns bool) error {
 		var err error
 		switch {
 		case e.turn != nil && !turns:
-			err = errors.New("only Calls and CallsInOrder take Together, and it does not nest")
+			err = errors.New(advice.Together + ", and it does not nest")
 		case e.turn != nil && (len(e.turn) == 0 || e.arguments != nil || e.readsResult() || e.unanswered):
 			err = errors.New("a turn needs calls, and conditions go on those calls")
 		case e.turn != nil:
@@ -180,7 +181,7 @@ func (e *ExpectedCall) mismatch(r *run, call *madeCall) *finding {
 func (call *madeCall) answered(c *comparison) bool {
 	if call.Result == nil {
 		c.subject, c.path, c.want, c.got = "not answered", "", "a result sent back to the model", "none"
-		c.note = "If this tool ends the run, mark the call as Unanswered."
+		c.note = advice.Unanswered
 	}
 	return call.Result != nil
 }

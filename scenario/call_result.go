@@ -3,6 +3,7 @@ package scenario
 import (
 	"slices"
 
+	"github.com/understudy/understudy/internal/advice"
 	"github.com/understudy/understudy/llm"
 )
 
@@ -14,8 +15,7 @@ const (
 	failed
 )
 
-const undecidable = "This dialect has no error flag. Say how the agent reports a tool's error: " +
-	"add the option ErrorsMatch or ErrorsAreJSON to the checks."
+const undecidable = "This dialect has no error flag. Say how the agent reports a tool's error: " + advice.ErrorConvention
 
 // ErrorsMatch is an option that goes among the checks. It says that a tool
 // result is an error if it satisfies m, if the dialect flags it, or if it is a

@@ -36,8 +36,23 @@ func (c *comparison) differ(want, got any) bool {
 		} else {
 			c.want, c.got = fromDifference(c.want, c.got)
 		}
+		if want, ok := want.(string); ok {
+			c.noteLookalike(want, got, func(a, b string) bool { return a == b })
+		}
 	}
 	return false
+}
+
+// noteLookalike says so if got is text that only looks as if it fits.
+func (c *comparison) noteLookalike(want string, got any, fits func(text, want string) bool) {
+	if text, ok := got.(prose); ok {
+		got = string(text)
+	}
+	if text, ok := got.(string); ok && c.explain {
+		if cause := display.Lookalike(text, want, fits); cause != "" {
+			c.because("They look alike, but %s.", cause)
+		}
+	}
 }
 
 // because adds a note to the recorded difference and returns false.

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/understudy/understudy/internal/advice"
 	"github.com/understudy/understudy/internal/display"
 	"github.com/understudy/understudy/llm"
 )
@@ -61,7 +62,7 @@ func (r *run) inspect(check Check) *finding {
 	}
 	if r.lastStep() == 0 {
 		return &finding{
-			reason:     "no traffic was seen: the agent made no model call, so there is nothing to check\nGive the agent's SDK the Client() or URL() of this mock or recorder.",
+			reason:     "no traffic was seen: the agent made no model call, so there is nothing to check\n" + advice.ReachTheModel,
 			standalone: len(r.transcript.Steps) == 0,
 		}
 	}

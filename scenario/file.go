@@ -88,6 +88,7 @@ func (c loadConfig) parse(path string, data []byte) (Scenario, error) {
 		RecorderOptions: scenariofile.RecorderOptions(f),
 		Expect:          readExpect(f["expect"]),
 		Agent:           c.readAgent(f),
+		fromFile:        true,
 	}
 	// Either slash is a separator, so that a file reads the same on every system.
 	if s.Cassette = filepath.FromSlash(strings.ReplaceAll(f["cassette"].Filled(), `\`, "/")); s.Cassette != "" && !filepath.IsAbs(s.Cassette) {
@@ -104,7 +105,7 @@ func (c loadConfig) parse(path string, data []byte) (Scenario, error) {
 		f["script"].Fail(`every rule is optional and there is no check, so the scenario could not fail; add "expect"`)
 	}
 	if err := root.Err(); err != nil {
-		return Scenario{}, err
+		return Scenario{}, s.worded(err)
 	}
 	return s, nil
 }

@@ -130,6 +130,11 @@ func Schema(jsonSchema llm.JSON) Matcher {
 // Contains matches text that contains part.
 func Contains(part string) Matcher {
 	m := textMatcher("contains "+spell(part), func(text string) bool { return strings.Contains(text, part) })
+	contains := m.match
+	m.match = func(c *comparison, got any) bool {
+		c.noteLookalike(part, got, strings.Contains)
+		return contains(c, got)
+	}
 	if part == "" {
 		m.invalid = errors.New(`every text contains "", so the match could not fail`)
 	}

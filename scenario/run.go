@@ -17,11 +17,11 @@ func (s Scenario) Run(t *testing.T, agent Agent) {
 	}
 	env := &Env{}
 	if s.Cassette != "" {
-		env.model = recorder.New(t, append([]recorder.Option{recorder.WithPath(s.Cassette)}, s.RecorderOptions...)...)
+		env.model = recorder.New(s.reporter(t), append([]recorder.Option{recorder.WithPath(s.Cassette)}, s.RecorderOptions...)...)
 	} else {
-		env.model = mockprovider.New(t, s.Script, s.MockOptions...)
+		env.model = mockprovider.New(s.reporter(t), s.Script, s.MockOptions...)
 	}
 	if result := s.checkedRun(t.Context(), agent, env); result.Err != nil {
-		t.Error(result.Err)
+		t.Error(s.worded(result.Err))
 	}
 }

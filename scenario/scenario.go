@@ -32,6 +32,8 @@ type Scenario struct {
 	ErrorText   []Matcher // with ExpectError, what the text of the error must satisfy
 
 	Agent Agent // runs the scenario when no other agent is given
+
+	fromFile bool // so hints name the file's keys
 }
 
 // A Turn is one message of the user.
@@ -94,7 +96,10 @@ func (s Scenario) Play(ctx context.Context, agent Agent) Result {
 	defer func() { _ = finish(m, failed) }() // for an agent that panics
 	result := s.checkedRun(ctx, agent, &Env{model: m})
 	failed = result.Err != nil
-	result.Err = errors.Join(finish(m, failed), result.Err)
+	result.Err = s.worded(errors.Join(finish(m, failed), result.Err))
+	for i, outcome := range result.Outcomes {
+		result.Outcomes[i].Err = s.worded(outcome.Err)
+	}
 	return result
 }
 

@@ -61,7 +61,8 @@ func (s Scenario) subject(agent Agent, clock sweep.Clock, wantedURL *atomic.Bool
 func (s Scenario) plan(ctx context.Context, play sweep.Player, config *sweepConfig) (*sweep.Plan, error) {
 	criteria := config.criteria
 	criteria.CheckAnswer = s.answerCheck
-	return sweep.Prepare(ctx, play, criteria)
+	plan, err := sweep.Prepare(ctx, play, criteria)
+	return plan, s.worded(err)
 }
 
 // tryAll runs the plan's cases. try reports false for a case that it left out.

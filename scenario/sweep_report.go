@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/understudy/understudy/internal/advice"
 	"github.com/understudy/understudy/internal/display"
 )
 
@@ -69,7 +70,7 @@ func (r SweepReport) String() string {
 		text.WriteString("\n\n" + r.group(groups[cause]))
 	}
 	for _, known := range r.mended {
-		fmt.Fprintf(&text, "\n\nno case failed with the known failure %s; if it is mended, remove the option", known)
+		fmt.Fprintf(&text, "\n\nno case failed with the known failure %s; %s", known, advice.DropKnown)
 	}
 	return text.String()
 }

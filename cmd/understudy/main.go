@@ -86,6 +86,9 @@ func (in *invocation) execute(args []string) error {
 	if i := slices.Index(args, "--"); i > 0 && slices.Contains([]string{"run", "sweep", "record"}, args[0]) {
 		args, in.program = args[:i], args[i+1:]
 	}
+	if len(args) > 0 && args[0] == "help" {
+		args = append(slices.Clone(args[1:]), "--help")
+	}
 	parsed, err := newParser().Parse(args)
 	if err != nil {
 		return fmt.Errorf("%w\nFor usage: understudy --help", err)

@@ -29,6 +29,12 @@ func (f playFlags) validate(in *invocation, timeout time.Duration) error {
 	case f.Model != "" && in.program != nil:
 		return errors.New("--model is for the built-in loop; a command chooses its own")
 	}
+	// As in --junit *.yaml, where the flag takes the first scenario.
+	if info, err := os.Stat(f.JUnit); err == nil && info.Mode().IsRegular() {
+		if kind, _ := filecheck.KindOf(f.JUnit); kind != filecheck.Unrelated {
+			return fmt.Errorf("--junit would replace %s, which is a scenario or a recording", f.JUnit)
+		}
+	}
 	return nil
 }
 
@@ -45,7 +51,11 @@ func (f playFlags) load(in *invocation, path string) (scenario.Scenario, error) 
 		return s, fmt.Errorf(`%s has no "prompt", so it can be served but not run`, path)
 	}
 	if in.program == nil {
-		s.RecorderOptions = append(s.RecorderOptions, recorder.WithRecordCommand("UNDERSTUDY_RECORD=all understudy run "+display.ShellWord(path)))
+		again := "UNDERSTUDY_RECORD=all understudy run " + display.ShellWord(path)
+		if f.Model != "" {
+			again += " --model " + display.ShellWord(f.Model)
+		}
+		s.RecorderOptions = append(s.RecorderOptions, recorder.WithRecordCommand(again))
 	} else {
 		s.RecorderOptions = append(s.RecorderOptions, replayOnly(s.Cassette)...)
 	}

@@ -4,9 +4,9 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"strings"
 	"time"
 
+	"github.com/understudy/understudy/internal/advice"
 	"github.com/understudy/understudy/internal/child"
 	"github.com/understudy/understudy/internal/console"
 	"github.com/understudy/understudy/internal/display"
@@ -69,15 +69,12 @@ func (c *recordCommand) Run(in *invocation) error {
 		err = proxy.Discard("the command failed: " + err.Error())
 	}
 	if err != nil {
-		in.log.Labelled(console.Red, "FAIL", "%s", inFlags.Replace(err.Error()))
+		in.log.Labelled(console.Red, "FAIL", "%s", advice.ForCommand(err.Error()))
 		return errFailed
 	}
 	in.log.Line("saved %s to %s", display.Count(len(proxy.Transcript().Steps), "exchange"), c.Cassette)
 	return nil
 }
-
-// inFlags puts the recorder's advice in the command's terms.
-var inFlags = strings.NewReplacer("recorder.WithErrorsRecorded()", "--keep-errors", "the recorder's Client() or URL()", "the proxy")
 
 func isCassette(path string) bool {
 	kind, _ := filecheck.KindOf(path)

@@ -4,11 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
+	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
+	"github.com/understudy/understudy/internal/advice"
+	"github.com/understudy/understudy/internal/child"
 	"github.com/understudy/understudy/internal/console"
 	"github.com/understudy/understudy/internal/display"
 	"github.com/understudy/understudy/internal/junit"
@@ -40,6 +43,9 @@ func (c *runCommand) Run(in *invocation) error {
 	}
 	var files []string
 	for _, path := range c.Paths {
+		if in.program == nil && isProgram(path) {
+			return fmt.Errorf("%s is a program, not a scenario; to run it as the agent, put -- before it", path)
+		}
 		found, err := scenario.Files(path)
 		if err != nil {
 			return err
@@ -78,6 +84,16 @@ func (c *runCommand) Run(in *invocation) error {
 	return nil
 }
 
+// isProgram tells a command from a scenario, which some file systems mark as executable too.
+func isProgram(path string) bool {
+	info, err := os.Stat(path)
+	if err == nil && !info.Mode().IsRegular() || child.Find([]string{path}) != nil {
+		return false
+	}
+	_, err = scenario.Load(path)
+	return err != nil && !slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(path)))
+}
+
 func (c *runCommand) play(ctx context.Context, in *invocation, file string) (junit.Case, []scenario.Outcome) {
 	s, err := c.load(in, file)
 	if err != nil {
@@ -86,20 +102,27 @@ func (c *runCommand) play(ctx context.Context, in *invocation, file string) (jun
 	ctx, cancel := context.WithTimeoutCause(ctx, c.Timeout, fmt.Errorf("the agent did not finish within %s; see --timeout", c.Timeout))
 	defer cancel()
 	var result scenario.Result
-	start := time.Now()
+	start, started := time.Now(), false
 	failure, mistake := in.withAgent(func(agent scenario.Agent) error {
-		result = s.Play(ctx, agent)
+		if agent == nil {
+			agent = s.Agent
+		}
+		result = s.Play(ctx, func(ctx context.Context, env *scenario.Env, prompt string) (string, error) {
+			started = true
+			return agent(ctx, env, prompt)
+		})
 		// Being stopped is never the error that a scenario expects.
 		return errors.Join(context.Cause(ctx), result.Err)
 	})
-	played := junit.Case{Name: s.Name, Time: time.Since(start), Output: display.Clip(strings.TrimSpace(result.Transcript.String()), shownTranscript)}
+	transcript := display.Clip(strings.TrimSpace(result.Transcript.String()), shownTranscript) // it quotes refusals, with their hints
+	played := junit.Case{Name: s.Name, Time: time.Since(start), Output: advice.ForCommand(transcript)}
 	switch {
 	case mistake != nil:
 		played.Status, played.Message = junit.Broken, mistake.Error()
-	case errors.Is(failure, fs.ErrNotExist) && len(result.Transcript.Steps) == 0: // the cassette
+	case failure != nil && !started: // the cassette or the mode is wrong, not the agent
 		played.Status, played.Message = junit.Broken, failure.Error()
 	case failure != nil:
-		played.Status, played.Message = junit.Failed, failure.Error()
+		played.Status, played.Message = junit.Failed, advice.ForCommand(failure.Error())
 	}
 	return played, result.Outcomes
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"sync/atomic"
 
+	"github.com/understudy/understudy/internal/advice"
 	"github.com/understudy/understudy/internal/console"
 	"github.com/understudy/understudy/internal/display"
 	"github.com/understudy/understudy/internal/filecheck"
@@ -50,7 +51,7 @@ type failureLog struct {
 func (l *failureLog) add(err error) {
 	switch n := l.count.Add(1); {
 	case n <= shownFailures:
-		l.log.Labelled(console.Red, "FAIL", "%v", err)
+		l.log.Labelled(console.Red, "FAIL", "%s", advice.ForCommand(err.Error()))
 	case n == shownFailures+1:
 		l.log.Line("Further failures are only counted.")
 	}
@@ -117,7 +118,7 @@ func (c *serveCommand) Run(in *invocation) error {
 	unused, failed := model.Close(), int(failures.count.Load())
 	in.log.Line("served %s, %d failed", display.Count(server.Requests(), "request"), failed)
 	if failed == 0 && unused != nil { // after a failure, what is unused follows from it
-		in.log.Line("%v", unused)
+		in.log.Line("%s", advice.ForCommand(unused.Error()))
 	}
 	if failed > 0 || c.Strict && unused != nil {
 		return errFailed

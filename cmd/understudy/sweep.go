@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/understudy/understudy/internal/advice"
 	"github.com/understudy/understudy/internal/console"
 	"github.com/understudy/understudy/internal/junit"
 	"github.com/understudy/understudy/internal/sweep"
@@ -86,7 +87,7 @@ func (c *sweepCommand) Run(in *invocation) error {
 	if failure == nil {
 		in.out.Labelled(console.Green, "PASS", "%s", report)
 	} else {
-		in.out.Labelled(console.Red, "FAIL", "%v", failure)
+		in.out.Labelled(console.Red, "FAIL", "%s", advice.ForCommand(failure.Error()))
 	}
 	if err := c.writeJUnit("understudy sweep", c.cases(s.Name, report, failure)); err != nil || failure == nil {
 		return err
@@ -110,7 +111,7 @@ func (c *sweepCommand) cases(name string, report scenario.SweepReport, failure e
 		cases = append(cases, result)
 	}
 	if failure != nil && !slices.ContainsFunc(report.Cases, scenario.SweepCase.Failed) {
-		cases = append(cases, junit.Case{Name: name, File: file, Status: junit.Failed, Message: failure.Error()})
+		cases = append(cases, junit.Case{Name: name, File: file, Status: junit.Failed, Message: advice.ForCommand(failure.Error())})
 	}
 	return cases
 }

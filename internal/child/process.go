@@ -5,10 +5,13 @@ package child
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"os/exec"
 	"sync"
+	"syscall"
 	"time"
 
 	"golang.org/x/term"
@@ -43,7 +46,7 @@ func (p Process) Run(ctx context.Context) error {
 	}
 	group, err := startGroup(cmd)
 	if err != nil {
-		return err
+		return explainStart(cmd.Path, err)
 	}
 	defer group.end()
 	exited := make(chan error, 1)
@@ -61,6 +64,17 @@ func (p Process) Run(ctx context.Context) error {
 		group.kill()
 		return <-exited
 	}
+}
+
+// explainStart adds the usual cause to the system's words for a script that cannot start.
+func explainStart(path string, err error) error {
+	switch _, missing := os.Stat(path); {
+	case errors.Is(err, syscall.ENOEXEC):
+		return fmt.Errorf("%w; a script needs a first line such as #!/bin/sh", err)
+	case errors.Is(err, fs.ErrNotExist) && missing == nil:
+		return fmt.Errorf("%w; the file exists, so its #! line names a missing interpreter or ends in CRLF", err)
+	}
+	return err
 }
 
 // pipes connects a program's streams. With those of package exec, Wait would

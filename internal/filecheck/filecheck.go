@@ -3,6 +3,7 @@
 package filecheck
 
 import (
+	"cmp"
 	"fmt"
 	"io/fs"
 	"os"
@@ -36,7 +37,7 @@ type Checker struct {
 // The error is for a path that cannot be read.
 func (c *Checker) Check(root string) error {
 	info, err := os.Stat(root)
-	if err != nil {
+	if err = cmp.Or(err, refusePipe(root)); err != nil {
 		return err
 	}
 	if !info.IsDir() {

@@ -2,6 +2,9 @@ package filecheck
 
 import (
 	"bytes"
+	"fmt"
+	"io/fs"
+	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -36,7 +39,18 @@ func KindOf(path string) (Kind, error) {
 	return kindOf(path, text), err
 }
 
+// refusePipe is needed because a file is read once for its kind, and again for its content.
+func refusePipe(path string) error {
+	if info, err := os.Stat(path); err == nil && info.Mode()&fs.ModeNamedPipe != 0 {
+		return fmt.Errorf("%s is a pipe, which can be read only once; save it to a file first", path)
+	}
+	return nil
+}
+
 func readText(path string) (string, error) {
+	if err := refusePipe(path); err != nil {
+		return "", err
+	}
 	data, err := limit.ReadFile(path, limit.Cassette)
 	if err == nil {
 		data, err = foreign.Gunzip(path, data)

@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/understudy/understudy/internal/advice"
 	"github.com/understudy/understudy/internal/display"
 	"github.com/understudy/understudy/llm"
 	"github.com/understudy/understudy/mockprovider"
@@ -96,7 +97,7 @@ func Prepare(ctx context.Context, play Player, criteria Criteria) (*Plan, error)
 	}
 	second, err := playClean(ctx, play, again, func(mockprovider.Point) {})
 	if err != nil {
-		return nil, fmt.Errorf("the first clean run passed, but on repeating it (keep state in the Env, not between runs) %w", err)
+		return nil, fmt.Errorf("the first clean run passed, but on repeating it (%s) %w", advice.StateInEnv, err)
 	}
 	if err := plan.compareClean(first, second); err != nil {
 		return nil, err
@@ -141,7 +142,7 @@ func (p *Plan) compareClean(first, second Run) error {
 			continue
 		}
 		if p.varies[turn] = true; p.criteria.CheckAnswer(turn) == nil {
-			return fmt.Errorf("two clean runs answered turn %d differently, so a wrong answer could not be told from a right one\n  first:  %s\n  second: %s\n  Give the scenario an Answer check",
+			return fmt.Errorf("two clean runs answered turn %d differently, so a wrong answer could not be told from a right one\n  first:  %s\n  second: %s\n  "+advice.AnswerCheck,
 				turn+1, display.Quote(answer), display.Quote(second.Answers[turn]))
 		}
 	}
