@@ -139,6 +139,21 @@ func TestConversionNeedsAModelCall(t *testing.T) {
 	require.ErrorContains(t, err, "no model call")
 }
 
+func TestATriggerLeavesOutWhatChangesBetweenRuns(t *testing.T) {
+	for recorded, sent := range map[string]string{
+		"[2026-01-02T10:00:00Z] Any news?":                   "[2027-03-04T11:00:00Z] Any news?",
+		"Find 123e4567-e89b-42d3-a456-426614174000, please.": "Find 999e4567-e89b-42d3-a456-426614174000, please.",
+		"Log in with REDACTED":                               "Log in with hunter2",
+		"2026-01-02":                                         "2027-03-04",
+	} {
+		s := scenario.Scenario{Prompt: recorded, Script: mockprovider.Script{mockprovider.OnAny().Say("Done.")}, Agent: scenario.Loop("anthropic/small", nil)}
+		script, err := scenario.ToScript(s.Play(t.Context(), nil).Transcript)
+		require.NoError(t, err)
+		s.Prompt, s.Script = sent, script
+		assert.NoError(t, s.Play(t.Context(), nil).Err, recorded)
+	}
+}
+
 func TestACassetteIsReplayedAndSwept(t *testing.T) {
 	const file = `
 prompt: How many orders does Ada Lovelace have?

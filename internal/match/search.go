@@ -52,6 +52,23 @@ func (s search) find(text string) (spans [][2]int) {
 	return spans
 }
 
+// SteadyParts splits text at its UUIDs, dates and times, and leaves those out.
+func SteadyParts(text string) []string {
+	parts := []string{text}
+	for _, s := range []search{uuid, isoTime, httpTime} {
+		var finer []string
+		for _, part := range parts {
+			from := 0
+			for _, span := range s.find(part) {
+				finer, from = append(finer, part[from:span[0]]), span[1]
+			}
+			finer = append(finer, part[from:])
+		}
+		parts = finer
+	}
+	return parts
+}
+
 func (s search) mayStart(text string) bool {
 	for i := range len(s.start) {
 		if s.start[i] != '_' && s.start[i] != text[i] {

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/understudy/understudy/internal/display"
+	"github.com/understudy/understudy/internal/match"
+	"github.com/understudy/understudy/internal/redact"
 	"github.com/understudy/understudy/llm"
 )
 
@@ -115,7 +117,7 @@ func (s *story) chooseTriggers() {
 		for _, call := range b.calls {
 			laterTools[call.Name] = true
 		}
-		switch tool, text := b.awaitedTool(), b.latest.Text; {
+		switch tool, text := b.awaitedTool(), steady(b.latest.Text); {
 		case tool != "":
 			b.trigger, b.once = trigger{"result", tool}, laterTools[tool]
 		case b.follows == nil && len(b.latest.Results) == 0 && excerpt(text) != "":
@@ -148,6 +150,19 @@ func (b *beat) prompt() string {
 		}
 	}
 	return "(no text)"
+}
+
+// steady returns the longest stretch of a recorded text that another run would
+// send too: one with no UUID, date or secret.
+func steady(text string) (longest string) {
+	for _, between := range strings.Split(text, redact.Placeholder) {
+		for _, part := range match.SteadyParts(between) {
+			if len(part) > len(longest) {
+				longest = part
+			}
+		}
+	}
+	return longest
 }
 
 // excerpt returns the start of the first line that is not blank.
