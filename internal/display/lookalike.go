@@ -12,7 +12,7 @@ import (
 // or returns "" if they differ in more than that. fits is the test that failed,
 // such as [strings.Contains].
 func Lookalike(text, wanted string, fits func(text, wanted string) bool) string {
-	if fits(text, wanted) {
+	if folded := fold(wanted, -1); folded == "" || fits(text, wanted) || !fits(fold(text, -1), folded) {
 		return ""
 	}
 	var causes []string
@@ -21,9 +21,6 @@ func Lookalike(text, wanted string, fits func(text, wanted string) bool) string 
 		if !fits(fold(text, skip), fold(wanted, skip)) {
 			causes = append(causes, kind.cause(wanted+text))
 		}
-	}
-	if folded := fold(wanted, -1); folded == "" || !fits(fold(text, -1), folded) {
-		return ""
 	}
 	return strings.Join(causes, ", and ")
 }
