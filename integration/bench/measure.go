@@ -94,13 +94,18 @@ func (b *bench) cost(run func() error) time.Duration {
 	return b.measure(contender{name: us, run: run})[0]
 }
 
-// allocated returns the bytes that one run allocates.
+// allocated returns the bytes that one run allocates. It takes the least of
+// several, since a run after a collection must also refill the buffer pools.
 func (b *bench) allocated(run func() error) int {
-	var before, after runtime.MemStats
-	runtime.ReadMemStats(&before)
-	require.NoError(b, run())
-	runtime.ReadMemStats(&after)
-	return int(after.TotalAlloc - before.TotalAlloc)
+	totals := make([]int, 5)
+	for i := range totals {
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		require.NoError(b, run())
+		runtime.ReadMemStats(&after)
+		totals[i] = int(after.TotalAlloc - before.TotalAlloc)
+	}
+	return slices.Min(totals)
 }
 
 func (b *bench) wants(row string) bool { return b.rows.MatchString(row) }
