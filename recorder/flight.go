@@ -133,6 +133,9 @@ func (f *flight) land(cause error) {
 		return
 	}
 	f.end = cause
+	if _, tooLarge := errors.AsType[*http.MaxBytesError](cause); tooLarge {
+		f.received = new(bytes.Buffer) // its start is of no use, and costly to redact and keep
+	}
 	resp := f.assemble()
 	f.received.Reset()
 	receiveBuffers.Put(f.received)

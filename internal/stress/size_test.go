@@ -126,7 +126,7 @@ func allocated(f func()) uint64 {
 func TestEndlessBodiesAreRefusedInBoundedMemory(t *testing.T) {
 	skipIfShort(t)
 	t.Setenv("TMPDIR", t.TempDir())
-	const most = 1280 << 20 // in all, not at once: buffers double on their way to the limit
+	const most = 768 << 20 // in all, not at once: buffers double on their way to the limit
 	endlessReply := roundTripper(func(req *http.Request) (*http.Response, error) {
 		return &http.Response{StatusCode: http.StatusOK, Header: http.Header{}, Body: io.NopCloser(endless{}), ContentLength: -1, Request: req}, nil
 	})
