@@ -40,7 +40,8 @@ func (m *Mock) play(c *call, chosen cue) outcome {
 		}
 	}
 	if fault == nil {
-		out := paced(point.encode(resp), point.pacing)
+		out := whole(point.encode(resp))
+		out.pacing = point.pacing
 		out.abandoned = func() { m.stage.uncount(chosen.rule) }
 		return out
 	}

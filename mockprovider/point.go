@@ -71,7 +71,7 @@ func (p Point) Fits(fault Fault) bool {
 
 // read returns what a client makes of out.
 func (p Point) read(out outcome) (llm.Response, *llm.Error) {
-	dialect, body := p.call.dialect, strings.NewReader(strings.Join(out.pieces, ""))
+	dialect, body := p.call.dialect, strings.NewReader(out.body)
 	return wire.ReadResponse(dialect, wire.Received{Status: out.status, Header: out.header, Body: body, Asked: dialect.Framing(p.call.wire)}, nil)
 }
 

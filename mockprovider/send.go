@@ -5,7 +5,6 @@ import (
 	"io"
 	"math"
 	"net/http"
-	"strings"
 	"sync"
 
 	"github.com/understudy/understudy/internal/playback"
@@ -19,7 +18,8 @@ var errStalled = errors.New("the provider stalled")
 type outcome struct {
 	status    int // 0 if no response starts
 	header    http.Header
-	pieces    []string
+	body      string
+	pieces    []string // the body, cut at its events
 	streamed  bool
 	err       error // ends the body, or comes in place of a response
 	stalls    bool  // before err
@@ -29,20 +29,9 @@ type outcome struct {
 
 func whole(reply wire.Reply) outcome { return framed(reply, true) }
 
-// paced is whole for a reply that keeps its events apart only if they are spread over time.
-func paced(reply wire.Reply, pacing Pacing) outcome {
-	body, pieces := reply.Framing.EncodeBody(reply.Frames, true)
-	if pacing.PerEvent == 0 {
-		pieces = []string{body}
-	}
-	return outcome{status: reply.Status, header: reply.Header, pieces: pieces, streamed: reply.Framing != wire.Whole, pacing: pacing}
-}
-
 func framed(reply wire.Reply, finished bool) outcome {
-	return outcome{
-		status: reply.Status, header: reply.Header,
-		pieces: reply.Framing.Encode(reply.Frames, finished), streamed: reply.Framing != wire.Whole,
-	}
+	body, pieces := reply.Framing.EncodeBody(reply.Frames, finished)
+	return outcome{status: reply.Status, header: reply.Header, body: body, pieces: pieces, streamed: reply.Framing != wire.Whole}
 }
 
 func (m *Mock) send(req *http.Request, c *call, out outcome) (*http.Response, error) {
@@ -70,7 +59,7 @@ func (m *Mock) send(req *http.Request, c *call, out outcome) (*http.Response, er
 	}
 	body := &playback.Body{Pieces: out.pieces, Pace: out.pacing.PerEvent, Err: out.err}
 	if body.Pace == 0 && len(body.Pieces) > 1 {
-		body.Pieces = []string{strings.Join(body.Pieces, "")} // one write costs far less than one per event
+		body.Pieces = []string{out.body} // one write costs far less than one per event
 	}
 	if out.stalls {
 		body.Stall = m.closed
@@ -99,7 +88,7 @@ type watchedBody struct {
 
 func watch(body *playback.Body, out outcome) io.ReadCloser {
 	return watchedBody{body, sync.OnceFunc(func() {
-		if body.Delivered() < len(strings.Join(out.pieces, "")) {
+		if body.Delivered() < len(out.body) {
 			out.abandon()
 		}
 	})}
