@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/understudy/understudy/internal/pieces"
 	"github.com/understudy/understudy/internal/playback"
 	"github.com/understudy/understudy/llm"
 	"github.com/understudy/understudy/loop"
@@ -24,7 +25,7 @@ func streaming(t *testing.T, dialect llm.Dialect, streams ...[]string) (llm.Prov
 		require.Less(t, len(sent), len(streams))
 		events := "data: " + strings.Join(streams[len(sent)], "\n\ndata: ") + "\n\n"
 		sent = append(sent, string(body))
-		return playback.Respond(req, http.StatusOK, http.Header{"Content-Type": {"text/event-stream"}}, &playback.Body{Pieces: []string{events}}, true), err
+		return playback.Respond(req, http.StatusOK, http.Header{"Content-Type": {"text/event-stream"}}, &playback.Body{Pieces: pieces.Of(events)}, true), err
 	})}
 	model, err := provider.ForDialect(dialect, "any-model", provider.WithHTTPClient(client), provider.WithKey("made-up-key"))
 	require.NoError(t, err)

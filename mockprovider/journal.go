@@ -2,9 +2,9 @@ package mockprovider
 
 import (
 	"errors"
-	"strings"
 	"sync"
 
+	"github.com/understudy/understudy/internal/pieces"
 	"github.com/understudy/understudy/internal/playback"
 	"github.com/understudy/understudy/internal/wire/dialects"
 )
@@ -43,8 +43,8 @@ func (j *journal) exchanges() []dialects.Exchange {
 		if e.paced == nil {
 			continue
 		}
-		if body, read := strings.Join(e.Body, ""), e.paced.Delivered(); read < len(body) {
-			exchanges[i].Body, exchanges[i].Broke = []string{body[:read]}, errHungUp
+		if read := e.paced.Delivered(); read < e.Body.Size() {
+			exchanges[i].Body, exchanges[i].Broke = pieces.Of(e.Body.String()[:read]), errHungUp
 		}
 	}
 	return exchanges

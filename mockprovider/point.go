@@ -3,9 +3,9 @@ package mockprovider
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/understudy/understudy/internal/display"
+	"github.com/understudy/understudy/internal/pieces"
 	"github.com/understudy/understudy/internal/playback"
 	"github.com/understudy/understudy/internal/wire"
 	"github.com/understudy/understudy/llm"
@@ -29,7 +29,7 @@ func (p Point) Faults() []Fault {
 	var faults []Fault
 	events := 0
 	if reply := p.encode(p.Reply); reply.Framing != wire.Whole {
-		events = len(reply.Frames)
+		events = reply.Len()
 	}
 	for _, fault := range Faults() {
 		placedAnyway := events > 0 && (fault.effect == cuts || fault.effect == garbles)
@@ -71,7 +71,7 @@ func (p Point) Fits(fault Fault) bool {
 
 // read returns what a client makes of out.
 func (p Point) read(out outcome) (llm.Response, *llm.Error) {
-	dialect, body := p.call.dialect, strings.NewReader(out.body)
+	dialect, body := p.call.dialect, new(out.body.Reader())
 	return wire.ReadResponse(dialect, wire.Received{Status: out.status, Header: out.header, Body: body, Asked: dialect.Framing(p.call.wire)}, nil)
 }
 
@@ -95,28 +95,25 @@ func (p Point) strike(fault Fault) (outcome, error) {
 		return outcome{}.brokenBy(fault), nil
 	}
 	reply := p.encode(p.Reply)
-	if reply.Framing == wire.Whole {
-		reply.Frames[0].Data = firstHalf(reply.Frames[0].Data)
-		return whole(reply).brokenBy(fault), nil
-	}
-	sent := len(reply.Frames) / 2
+	frames := reply.Frames()
+	sent := len(frames) / 2
 	if fault.inStream {
 		sent = fault.events
 	}
-	if sent >= len(reply.Frames) {
-		return outcome{}, fmt.Errorf("the fault %s cannot fire: the stream has only %s", fault, display.Count(len(reply.Frames), "event"))
-	}
-	switch fault.effect {
-	case garbles:
-		reply.Frames[sent].Data = firstHalf(reply.Frames[sent].Data)
-		return whole(reply), nil
-	case refuses:
-		reply.Frames = append(reply.Frames[:sent:sent], dialect.EncodeStreamError(request, refusal, reply.Frames[:sent])...)
-		return whole(reply), nil
+	switch {
+	case reply.Framing == wire.Whole:
+		frames[0].Data = firstHalf(frames[0].Data)
+	case sent >= len(frames):
+		return outcome{}, fmt.Errorf("the fault %s cannot fire: the stream has only %s", fault, display.Count(len(frames), "event"))
+	case fault.effect == garbles:
+		frames[sent].Data = firstHalf(frames[sent].Data)
+	case fault.effect == refuses:
+		frames = append(frames[:sent:sent], dialect.EncodeStreamError(request, refusal, frames[:sent])...)
 	default:
-		reply.Frames = reply.Frames[:sent]
-		return framed(reply, false).brokenBy(fault), nil
+		frames = frames[:sent]
 	}
+	finished := fault.effect == garbles || fault.effect == refuses
+	return sending(reply, pieces.Of(reply.Framing.Encode(frames, finished)...)).brokenBy(fault), nil
 }
 
 func (o outcome) brokenBy(fault Fault) outcome {

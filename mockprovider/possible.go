@@ -96,7 +96,7 @@ func (p Point) shownStop() (llm.StopReason, error) {
 	switch {
 	case failure != nil:
 		return stop, nil //nolint:nilerr // an error is how the dialect shows it
-	case finished(seen.Stop) && !strings.Contains(out.body, jsonx.Quote(string(stop))):
+	case finished(seen.Stop) && !strings.Contains(out.body.String(), jsonx.Quote(string(stop))):
 		return "", fmt.Errorf("the %s dialect has no way to show the stop reason %s", p.call.dialect.Name(), display.Quote(string(stop)))
 	}
 	return seen.Stop, nil

@@ -40,12 +40,7 @@ func asPlainText(value gjson.Result) string {
 
 func asJSONValue(value gjson.Result) string { return value.Raw }
 
-func insideJSONString(value gjson.Result) string { return escape(asPlainText(value)) }
-
-func escape(text string) string {
-	quoted := jsonx.Quote(text)
-	return quoted[1 : len(quoted)-1]
-}
+func insideJSONString(value gjson.Result) string { return jsonx.Escape(asPlainText(value)) }
 
 func parseTextTemplate(text string) (template, error) {
 	var parsed template
@@ -125,7 +120,7 @@ func (t template) quoted() template {
 	}
 	quoted := template{{literal: `"`}}
 	for _, s := range t {
-		quoted = append(quoted, segment{escape(s.literal), s.ref, insideJSONString})
+		quoted = append(quoted, segment{jsonx.Escape(s.literal), s.ref, insideJSONString})
 	}
 	return append(quoted, segment{literal: `"`})
 }

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"sync"
 
+	"github.com/understudy/understudy/internal/pieces"
 	"github.com/understudy/understudy/internal/playback"
 	"github.com/understudy/understudy/internal/wire"
 	"github.com/understudy/understudy/internal/wire/dialects"
@@ -18,8 +19,7 @@ var errStalled = errors.New("the provider stalled")
 type outcome struct {
 	status    int // 0 if no response starts
 	header    http.Header
-	body      string
-	pieces    []string // the body, cut at its events
+	body      pieces.List
 	streamed  bool
 	err       error // ends the body, or comes in place of a response
 	stalls    bool  // before err
@@ -27,11 +27,11 @@ type outcome struct {
 	abandoned func() // called if the client leaves a paced reply early; may be nil
 }
 
-func whole(reply wire.Reply) outcome { return framed(reply, true) }
+func whole(reply wire.Reply) outcome { return sending(reply, reply.Body()) }
 
-func framed(reply wire.Reply, finished bool) outcome {
-	body, pieces := reply.Framing.EncodeBody(reply.Frames, finished)
-	return outcome{status: reply.Status, header: reply.Header, body: body, pieces: pieces, streamed: reply.Framing != wire.Whole}
+// sending returns the outcome that has reply's head and this body.
+func sending(reply wire.Reply, body pieces.List) outcome {
+	return outcome{status: reply.Status, header: reply.Header, body: body, streamed: reply.Framing != wire.Whole}
 }
 
 func (m *Mock) send(req *http.Request, c *call, out outcome) (*http.Response, error) {
@@ -57,16 +57,13 @@ func (m *Mock) send(req *http.Request, c *call, out outcome) (*http.Response, er
 		}
 		record.Broke = out.err
 	}
-	body := &playback.Body{Pieces: out.pieces, Pace: out.pacing.PerEvent, Err: out.err}
-	if body.Pace == 0 && len(body.Pieces) > 1 {
-		body.Pieces = []string{out.body} // one write costs far less than one per event
-	}
+	body := &playback.Body{Pieces: out.body, Joined: out.pacing.PerEvent == 0, Pace: out.pacing.PerEvent, Err: out.err}
 	if out.stalls {
 		body.Stall = m.closed
 	}
 	resp := playback.Respond(req, out.status, out.header.Clone(), body, out.streamed)
 	resp.Header.Set("Server", wire.MockServer)
-	if len(body.Pieces) > 1 {
+	if !body.Joined && out.body.Count() > 1 {
 		record.paced, resp.Body = body, watch(body, out)
 	}
 	record.Status, record.Header, record.Body = out.status, out.header, body.Pieces
@@ -88,7 +85,7 @@ type watchedBody struct {
 
 func watch(body *playback.Body, out outcome) io.ReadCloser {
 	return watchedBody{body, sync.OnceFunc(func() {
-		if body.Delivered() < len(out.body) {
+		if body.Delivered() < out.body.Size() {
 			out.abandon()
 		}
 	})}

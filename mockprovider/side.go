@@ -30,7 +30,7 @@ func (m *Mock) answerSide(c *call, unreadable *llm.Error) outcome {
 	if reply.Status == http.StatusBadRequest {
 		wire.Disown(reply.Header, wire.ErrorContract)
 		if !m.config.lenient {
-			m.failures.add(c.refused(*c.dialect.DecodeError(reply.Status, reply.Header, reply.Frames[0].Data)))
+			m.failures.add(c.refused(*c.dialect.DecodeError(reply.Status, reply.Header, reply.Body().String())))
 		}
 	}
 	return whole(reply)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/understudy/understudy/internal/advice"
 	"github.com/understudy/understudy/internal/limit"
+	"github.com/understudy/understudy/internal/pieces"
 	"github.com/understudy/understudy/internal/playback"
 	"github.com/understudy/understudy/internal/wire"
 	"github.com/understudy/understudy/recorder/cassette"
@@ -66,7 +67,7 @@ func (r *Recorder) forward(req *http.Request, f *flight, body []byte) (*http.Res
 	if comesWhole(resp, f.carriesEvents()) {
 		// Clients often stop at the end of a JSON value, or never read at all.
 		data, err := io.ReadAll(f)
-		return playback.Respond(req, resp.StatusCode, plain.Header, &playback.Body{Pieces: []string{string(data)}, Err: err}, false), nil
+		return playback.Respond(req, resp.StatusCode, plain.Header, &playback.Body{Pieces: pieces.Of(string(data)), Err: err}, false), nil
 	}
 	plain.Body, plain.ContentLength = f, -1
 	plain.Header.Del("Content-Length")

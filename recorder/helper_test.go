@@ -14,6 +14,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/understudy/understudy/internal/pieces"
 	"github.com/understudy/understudy/internal/playback"
 	"github.com/understudy/understudy/recorder"
 )
@@ -93,7 +94,7 @@ func (u *upstream) RoundTrip(req *http.Request) (*http.Response, error) {
 	if r.status == 0 {
 		return nil, r.err
 	}
-	return playback.Respond(req, r.status, r.header.Clone(), &playback.Body{Pieces: r.pieces, Err: r.err, Stall: r.stall}, len(r.pieces) > 1), nil
+	return playback.Respond(req, r.status, r.header.Clone(), &playback.Body{Pieces: pieces.Of(r.pieces...), Err: r.err, Stall: r.stall}, len(r.pieces) > 1), nil
 }
 
 func tempPath(t testing.TB) string { return filepath.Join(t.TempDir(), "c.txtar") }

@@ -19,6 +19,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/understudy/understudy/internal/limit"
+	"github.com/understudy/understudy/internal/pieces"
 	"github.com/understudy/understudy/internal/playback"
 	"github.com/understudy/understudy/llm"
 	"github.com/understudy/understudy/recorder"
@@ -168,7 +169,7 @@ func TestKey(t *testing.T) {
 func TestStreamsPassThroughAsTheyArrive(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		paced := playback.Transport(func(req *http.Request) (*http.Response, error) {
-			body := &playback.Body{Pieces: []string{delta("a"), finish, done}, Pace: time.Minute}
+			body := &playback.Body{Pieces: pieces.Of(delta("a"), finish, done), Pace: time.Minute}
 			return playback.Respond(req, 200, streams().header, body, true), nil
 		})
 		r, start := recording(t, tempPath(t), paced), time.Now()

@@ -11,6 +11,7 @@ import (
 
 	"github.com/understudy/understudy/internal/jsondoc"
 	"github.com/understudy/understudy/internal/match"
+	"github.com/understudy/understudy/internal/pieces"
 	"github.com/understudy/understudy/internal/playback"
 	"github.com/understudy/understudy/internal/rewrite"
 	"github.com/understudy/understudy/internal/traffic"
@@ -90,7 +91,7 @@ func (r *Recorder) replay(req *http.Request, e *exchange, sent cassette.Request,
 		resp = rebind(resp, found.Rebind)
 	}
 	e.answer(resp)
-	body := &playback.Body{Pieces: resp.Pieces, Err: errorOf(resp.Broke)}
+	body := &playback.Body{Pieces: pieces.Of(resp.Pieces...), Err: errorOf(resp.Broke)}
 	if resp.Broke == hungUp {
 		body.Stall = r.stall(req, e)
 		body.Err = fmt.Errorf("understudy: the recording of request %d ends here, because %s", e.number, hungUp)

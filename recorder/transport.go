@@ -9,6 +9,7 @@ import (
 
 	"github.com/understudy/understudy/internal/jsondoc"
 	"github.com/understudy/understudy/internal/jsonx"
+	"github.com/understudy/understudy/internal/pieces"
 	"github.com/understudy/understudy/internal/playback"
 	"github.com/understudy/understudy/internal/traffic"
 	"github.com/understudy/understudy/internal/wire"
@@ -131,7 +132,7 @@ func (r *Recorder) refuse(req *http.Request, e *exchange, cause error) *http.Res
 	call := traffic.Wire(e.request)
 	if d := r.dialects.Detect(call); d != nil {
 		reply := d.EncodeError(call, llm.Error{Kind: llm.KindInvalidRequest, Status: http.StatusBadRequest, Message: message})
-		resp = cassette.Response{Status: reply.Status, Header: reply.Header, Pieces: reply.Framing.Encode(reply.Frames, true)}
+		resp = cassette.Response{Status: reply.Status, Header: reply.Header, Pieces: reply.Body().Texts()}
 	}
 	wire.Disown(resp.Header, wire.ErrorUnmatched)
 	e.answer(resp)
@@ -139,7 +140,7 @@ func (r *Recorder) refuse(req *http.Request, e *exchange, cause error) *http.Res
 }
 
 func respond(req *http.Request, resp cassette.Response) *http.Response {
-	return respondWith(req, resp, &playback.Body{Pieces: resp.Pieces})
+	return respondWith(req, resp, &playback.Body{Pieces: pieces.Of(resp.Pieces...)})
 }
 
 func respondWith(req *http.Request, resp cassette.Response, body *playback.Body) *http.Response {

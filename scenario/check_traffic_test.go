@@ -14,6 +14,7 @@ import (
 
 	"github.com/understudy/understudy/internal/corpus"
 	"github.com/understudy/understudy/internal/jsondoc"
+	"github.com/understudy/understudy/internal/pieces"
 	"github.com/understudy/understudy/internal/wire"
 	"github.com/understudy/understudy/internal/wire/dialects"
 	"github.com/understudy/understudy/llm"
@@ -103,7 +104,7 @@ func realTranscript(t *testing.T, conversation corpus.Conversation) llm.Transcri
 		body, _ := jsondoc.Parse(e.Request.Body()) // nil for a body that is no JSON object
 		exchanges = append(exchanges, dialects.Exchange{
 			Request: wire.Request{Method: e.Request.Method, URL: address, Header: e.Request.Headers.HTTP(), Body: body},
-			Status:  e.Response.Status, Header: e.Response.Headers.HTTP(), Body: []string{string(e.Response.Body())},
+			Status:  e.Response.Status, Header: e.Response.Headers.HTTP(), Body: pieces.Of(string(e.Response.Body())),
 		})
 	}
 	return dialects.Transcript(exchanges)

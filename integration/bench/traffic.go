@@ -13,6 +13,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/understudy/understudy/internal/pieces"
 	"github.com/understudy/understudy/internal/playback"
 	"github.com/understudy/understudy/mockprovider"
 )
@@ -65,8 +66,8 @@ func (e exchange) newRequest() *http.Request {
 	return &req
 }
 
-func (e exchange) newResponse(req *http.Request, pieces []string) *http.Response {
-	return playback.Respond(req, e.status, e.header.Clone(), &playback.Body{Pieces: pieces}, len(pieces) > 1)
+func (e exchange) newResponse(req *http.Request, texts []string) *http.Response {
+	return playback.Respond(req, e.status, e.header.Clone(), &playback.Body{Pieces: pieces.Of(texts...)}, len(texts) > 1)
 }
 
 var responseBuffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}

@@ -34,6 +34,15 @@ func MustMarshal(v any) string {
 // Quote returns s as a JSON string.
 func Quote(s string) string { return string(AppendQuote(make([]byte, 0, len(s)+2), s)) }
 
+// Escape is [Quote] without the quotes.
+func Escape(s string) string {
+	quoted := AppendQuote(make([]byte, 0, 64), s)
+	if escaped := quoted[1 : len(quoted)-1]; string(escaped) != s {
+		return string(escaped)
+	}
+	return s
+}
+
 // AppendQuote appends s as a JSON string. Invalid UTF-8 becomes U+FFFD.
 func AppendQuote(dst []byte, s string) []byte {
 	dst, _ = jsontext.AppendQuote(dst, s)

@@ -89,8 +89,8 @@ func (s *Server) Close() {
 
 var buffers = sync.Pool{New: func() any { return new([64 << 10]byte) }}
 
-// Handler answers each request with transport's response. Each read of a body
-// of unknown length is flushed at once, and an error drops the connection.
+// Handler answers each request with transport's response. A body of unknown
+// length is flushed whenever more may be a while, and an error drops the connection.
 // transport gets the server's own request, whose URL has no host.
 func Handler(transport http.RoundTripper) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
@@ -106,19 +106,22 @@ func Handler(transport http.RoundTripper) http.Handler {
 			w.Header().Set("Content-Length", strconv.FormatInt(resp.ContentLength, 10))
 		}
 		w.WriteHeader(resp.StatusCode)
-		prepared, _ := resp.Body.(*playback.Body)
-		if relay(w, resp.Body, streamed && !prepared.Immediate()) != nil {
+		if relay(w, resp.Body, streamed) != nil {
 			panic(http.ErrAbortHandler)
 		}
 	})
 }
 
-func relay(w http.ResponseWriter, body io.Reader, flush bool) error {
+func relay(w http.ResponseWriter, body io.Reader, streamed bool) error {
 	control := http.NewResponseController(w)
 	buffer := buffers.Get().(*[64 << 10]byte)
 	defer buffers.Put(buffer)
+	prepared, _ := body.(*playback.Body)
+	if prepared != nil && prepared.Pace == 0 {
+		prepared.Joined = true // one write costs far less than one per event
+	}
 	for {
-		if flush {
+		if streamed && (prepared == nil || !prepared.Ready()) {
 			if err := control.Flush(); err != nil {
 				return err
 			}

@@ -5,11 +5,13 @@ import (
 	"net/http"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/understudy/understudy/internal/loopback"
+	"github.com/understudy/understudy/internal/pieces"
 	"github.com/understudy/understudy/internal/playback"
 )
 
@@ -33,7 +35,7 @@ func post(url string) (*http.Response, error) {
 }
 
 func TestTheResponseIsRelayedAsItIs(t *testing.T) {
-	server, url := serve(t, playing(&playback.Body{Pieces: []string{"<html>", "!"}}, false))
+	server, url := serve(t, playing(&playback.Body{Pieces: pieces.Of("<html>", "!")}, false))
 	again, err := server.URL(nil)
 	require.NoError(t, err)
 	assert.Equal(t, url, again)
@@ -48,12 +50,12 @@ func TestTheResponseIsRelayedAsItIs(t *testing.T) {
 }
 
 func TestABreakComesAfterWhatWasSent(t *testing.T) {
-	for _, pieces := range [][]string{nil, {"a"}, {"a", "b", "c"}} {
-		_, url := serve(t, playing(&playback.Body{Pieces: pieces, Err: playback.ErrReset}, true))
+	for _, texts := range [][]string{nil, {"a"}, {"a", "b", "c"}} {
+		_, url := serve(t, playing(&playback.Body{Pieces: pieces.Of(texts...), Err: playback.ErrReset}, true))
 		resp, err := post(url)
 		require.NoError(t, err)
 		data, err := io.ReadAll(resp.Body)
-		assert.Equal(t, strings.Join(pieces, ""), string(data))
+		assert.Equal(t, strings.Join(texts, ""), string(data))
 		assert.Error(t, err)
 	}
 }
@@ -65,7 +67,7 @@ func TestATransportErrorDropsTheConnection(t *testing.T) {
 }
 
 func TestCloseEndsAStalledStream(t *testing.T) {
-	server, url := serve(t, playing(&playback.Body{Pieces: []string{"a"}, Stall: make(chan struct{})}, true))
+	server, url := serve(t, playing(&playback.Body{Pieces: pieces.Of("a"), Stall: make(chan struct{})}, true))
 	resp, err := post(url)
 	require.NoError(t, err)
 	_, err = io.ReadFull(resp.Body, make([]byte, 1))
@@ -73,6 +75,16 @@ func TestCloseEndsAStalledStream(t *testing.T) {
 	server.Close()
 	_, err = io.ReadAll(resp.Body)
 	assert.Error(t, err)
+}
+
+func TestAPacedPieceArrivesBeforeTheWaitForTheNext(t *testing.T) {
+	_, url := serve(t, playing(&playback.Body{Pieces: pieces.Of("a", "b"), Pace: time.Hour}, true))
+	resp, err := post(url)
+	require.NoError(t, err)
+	buffer := make([]byte, 2)
+	n, err := resp.Body.Read(buffer)
+	require.NoError(t, err)
+	assert.Equal(t, "a", string(buffer[:n]))
 }
 
 func TestCloseCancelsARequestWhoseBodyIsUnread(t *testing.T) {

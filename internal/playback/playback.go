@@ -3,6 +3,7 @@
 package playback
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"net"
@@ -13,14 +14,17 @@ import (
 	"sync/atomic"
 	"syscall"
 	"time"
+
+	"github.com/understudy/understudy/internal/pieces"
 )
 
 // ErrReset is what a client sees when the peer resets the connection.
 var ErrReset error = &net.OpError{Op: "read", Net: "tcp", Err: os.NewSyscallError("read", syscall.ECONNRESET)}
 
-// A Body is a response body. One Read never crosses from a piece to the next.
+// A Body is a response body.
 type Body struct {
-	Pieces []string
+	Pieces pieces.List
+	Joined bool          // one Read may cross from a piece to the next; not with a Pace
 	Pace   time.Duration // the wait before each piece but the first
 	Err    error         // returned after the last piece; nil for a clean end
 	// Stall, if set, makes the body hang after the last piece until it is closed,
@@ -31,8 +35,8 @@ type Body struct {
 	done      <-chan struct{} // of ctx
 	closed    chan struct{}
 	closeOnce sync.Once
-	piece     int
-	offset    int
+	reader    pieces.Reader
+	between   bool // the last Read finished a piece
 	read      atomic.Int64
 }
 
@@ -40,51 +44,63 @@ type Body struct {
 // announces its length.
 func Respond(req *http.Request, status int, header http.Header, body *Body, streamed bool) *http.Response {
 	body.ctx, body.done, body.closed = req.Context(), req.Context().Done(), make(chan struct{})
+	body.reader = body.Pieces.Reader()
 	resp := &http.Response{
 		Status: strconv.Itoa(status) + " " + http.StatusText(status), StatusCode: status,
 		Proto: "HTTP/1.1", ProtoMajor: 1, ProtoMinor: 1,
 		Header: header, Body: body, ContentLength: -1, Request: req,
 	}
 	if !streamed && body.Err == nil && body.Stall == nil {
-		resp.ContentLength = 0
-		for _, piece := range body.Pieces {
-			resp.ContentLength += int64(len(piece))
-		}
+		resp.ContentLength = int64(body.Pieces.Size())
 	}
-	if length, err := strconv.ParseInt(header.Get("Content-Length"), 10, 64); req.Method == http.MethodHead && err == nil {
-		resp.ContentLength = length
+	if req.Method == http.MethodHead {
+		if length, err := strconv.ParseInt(header.Get("Content-Length"), 10, 64); err == nil {
+			resp.ContentLength = length
+		}
 	}
 	return resp
 }
 
-// Read returns what is left of the current piece.
-func (b *Body) Read(p []byte) (int, error) {
-	for b.piece < len(b.Pieces) && b.offset == len(b.Pieces[b.piece]) {
-		b.piece, b.offset = b.piece+1, 0
-		if b.piece < len(b.Pieces) && b.Pace > 0 {
-			_ = Wait(b.ctx, b.Pace, b.closed) // interrupted reports why it ended early
+// Read returns what is left of the current piece, or of all if they are joined.
+func (b *Body) Read(p []byte) (n int, err error) {
+	for n == 0 && len(p) > 0 { // a piece may be empty
+		if !b.Ready() {
+			b.wait()
+		}
+		switch err := b.interrupted(); {
+		case err != nil:
+			return 0, err
+		case b.reader.Done():
+			return 0, cmp.Or(b.Err, io.EOF)
+		case b.Joined:
+			n, _ = b.reader.Read(p)
+		default:
+			n, b.between = b.reader.ReadPiece(p)
 		}
 	}
-	if b.piece == len(b.Pieces) && b.Stall != nil {
-		select {
-		case <-b.Stall:
-		case <-b.closed:
-		case <-b.done:
-		}
-	}
-	if err := b.interrupted(); err != nil {
-		return 0, err
-	}
-	if b.piece == len(b.Pieces) {
-		if b.Err != nil {
-			return 0, b.Err
-		}
-		return 0, io.EOF
-	}
-	n := copy(p, b.Pieces[b.piece][b.offset:])
-	b.offset += n
 	b.read.Add(int64(n))
 	return n, nil
+}
+
+// Ready reports whether the next Read returns without waiting.
+func (b *Body) Ready() bool {
+	if b.reader.Done() {
+		return b.Stall == nil
+	}
+	return b.Pace == 0 || !b.between
+}
+
+// wait ends early if the body is interrupted.
+func (b *Body) wait() {
+	if !b.reader.Done() {
+		_ = Wait(b.ctx, b.Pace, b.closed)
+		return
+	}
+	select {
+	case <-b.Stall:
+	case <-b.closed:
+	case <-b.done:
+	}
 }
 
 func (b *Body) interrupted() error {
@@ -106,10 +122,6 @@ func (b *Body) Close() error {
 	b.closeOnce.Do(func() { close(b.closed) })
 	return nil
 }
-
-// Immediate reports whether the body is one piece that is ready now, so that a
-// server can send it in one write. A nil body is not.
-func (b *Body) Immediate() bool { return b != nil && len(b.Pieces) <= 1 && b.Stall == nil }
 
 // Delivered returns how many bytes the client has read.
 func (b *Body) Delivered() int { return int(b.read.Load()) }

@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/understudy/understudy/internal/pieces"
 	"github.com/understudy/understudy/internal/playback"
 )
 
@@ -22,7 +23,7 @@ func respond(ctx context.Context, body *playback.Body, streamed bool) *http.Resp
 
 func TestPiecesKeepTheirBoundariesAndPace(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		body := &playback.Body{Pieces: []string{"abcd", "e", "f"}, Pace: time.Second}
+		body := &playback.Body{Pieces: pieces.Of("abcd", "e", "f"), Pace: time.Second}
 		respond(t.Context(), body, true)
 		start, buffer := time.Now(), make([]byte, 3)
 		for _, want := range []struct {
@@ -40,26 +41,35 @@ func TestPiecesKeepTheirBoundariesAndPace(t *testing.T) {
 	})
 }
 
+func TestJoinedPiecesComeInOneRead(t *testing.T) {
+	body := &playback.Body{Pieces: pieces.Of("ab", "", "c"), Joined: true}
+	respond(t.Context(), body, true)
+	buffer := make([]byte, 9)
+	n, err := body.Read(buffer)
+	require.NoError(t, err)
+	assert.Equal(t, "abc", string(buffer[:n]))
+}
+
 func TestABreakComesAfterEveryPiece(t *testing.T) {
-	data, err := io.ReadAll(respond(t.Context(), &playback.Body{Pieces: []string{"a", "", "b"}, Err: playback.ErrReset}, true).Body)
+	data, err := io.ReadAll(respond(t.Context(), &playback.Body{Pieces: pieces.Of("a", "", "b"), Err: playback.ErrReset}, true).Body)
 	assert.Equal(t, "ab", string(data))
 	assert.ErrorIs(t, err, syscall.ECONNRESET)
 }
 
 func TestOnlyAWholeBodyAnnouncesItsLength(t *testing.T) {
-	pieces := []string{"ab", "c"}
-	assert.EqualValues(t, 3, respond(t.Context(), &playback.Body{Pieces: pieces}, false).ContentLength)
-	assert.EqualValues(t, -1, respond(t.Context(), &playback.Body{Pieces: pieces}, true).ContentLength)
-	assert.EqualValues(t, -1, respond(t.Context(), &playback.Body{Pieces: pieces, Err: playback.ErrReset}, false).ContentLength)
+	two := pieces.Of("ab", "c")
+	assert.EqualValues(t, 3, respond(t.Context(), &playback.Body{Pieces: two}, false).ContentLength)
+	assert.EqualValues(t, -1, respond(t.Context(), &playback.Body{Pieces: two}, true).ContentLength)
+	assert.EqualValues(t, -1, respond(t.Context(), &playback.Body{Pieces: two, Err: playback.ErrReset}, false).ContentLength)
 }
 
 func TestAWaitingReadCanBeEnded(t *testing.T) {
 	for _, want := range []error{context.Canceled, http.ErrBodyReadAfterClose} {
-		for _, pieces := range [][]string{{"a"}, {"a", "late"}} {
+		for _, texts := range [][]string{{"a"}, {"a", "late"}} {
 			synctest.Test(t, func(t *testing.T) {
 				ctx, cancel := context.WithCancel(t.Context())
 				defer cancel()
-				body := &playback.Body{Pieces: pieces, Pace: time.Hour, Stall: make(chan struct{})}
+				body := &playback.Body{Pieces: pieces.Of(texts...), Pace: time.Hour, Stall: make(chan struct{})}
 				respond(ctx, body, true)
 				end := map[error]func(){context.Canceled: cancel, http.ErrBodyReadAfterClose: func() { _ = body.Close() }}
 				time.AfterFunc(time.Minute, end[want])

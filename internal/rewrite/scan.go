@@ -171,8 +171,7 @@ func (t token) encode(raw string, edits []Edit) []Edit {
 	encoded := make([]Edit, len(edits))
 	for i, edit := range edits {
 		if t.Kind != Plain {
-			quoted := jsonx.Quote(edit.With)
-			edit.With = quoted[1 : len(quoted)-1]
+			edit.With = jsonx.Escape(edit.With)
 		}
 		encoded[i] = Edit{locate(edit.Start), locate(edit.End), edit.With}
 	}

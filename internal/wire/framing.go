@@ -67,14 +67,8 @@ func DetectFraming(first byte, contentType string, asked Framing) Framing {
 // Encode returns the bytes of each frame. Joined, they are the body. Unless
 // finished, the body lacks whatever closes it.
 func (f Framing) Encode(frames []Frame, finished bool) []string {
-	_, pieces := f.EncodeBody(frames, finished)
-	return pieces
-}
-
-// EncodeBody is Encode that also returns the body, whose memory the pieces share.
-func (f Framing) EncodeBody(frames []Frame, finished bool) (string, []string) {
 	if f == Whole && len(frames) == 1 {
-		return frames[0].Data, []string{frames[0].Data}
+		return []string{frames[0].Data}
 	}
 	size := 0
 	for _, frame := range frames {
@@ -82,7 +76,7 @@ func (f Framing) EncodeBody(frames []Frame, finished bool) (string, []string) {
 	}
 	var body strings.Builder
 	body.Grow(size)
-	pieces := make([]string, len(frames))
+	encoded := make([]string, len(frames))
 	for i, frame := range frames {
 		start := body.Len()
 		switch f {
@@ -98,9 +92,9 @@ func (f Framing) EncodeBody(frames []Frame, finished bool) (string, []string) {
 			body.WriteString(frame.Data)
 			body.WriteByte('\n')
 		}
-		pieces[i] = body.String()[start:]
+		encoded[i] = body.String()[start:]
 	}
-	return body.String(), pieces
+	return encoded
 }
 
 // Splitter returns a function that cuts one body into raw events. Joined, the

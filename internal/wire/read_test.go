@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/understudy/understudy/internal/limit"
+	"github.com/understudy/understudy/internal/pieces"
 	"github.com/understudy/understudy/internal/playback"
 	"github.com/understudy/understudy/internal/wire"
 	"github.com/understudy/understudy/internal/wire/gemini"
@@ -93,7 +94,7 @@ func TestCaller(t *testing.T) {
 	caller := wire.Caller{Dialect: gemini.New(), Vendor: wire.Vendor{BaseURL: "http://127.0.0.1/private/"}, Model: "m"}
 	caller.Client = &http.Client{Transport: playback.Transport(func(req *http.Request) (*http.Response, error) {
 		assert.Equal(t, "/private/v1beta/models/m:generateContent", req.URL.Path)
-		return playback.Respond(req, 200, http.Header{}, &playback.Body{Pieces: []string{lastPiece}}, false), nil
+		return playback.Respond(req, 200, http.Header{}, &playback.Body{Pieces: pieces.Of(lastPiece)}, false), nil
 	})}
 	resp, err := caller.Generate(t.Context(), llm.Request{}, nil)
 	require.NoError(t, err)

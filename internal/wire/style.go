@@ -4,6 +4,9 @@ import (
 	"iter"
 	"math/rand/v2"
 	"time"
+
+	"github.com/understudy/understudy/internal/jsonx"
+	"github.com/understudy/understudy/internal/pieces"
 )
 
 // Created is the time on every reply of the mock.
@@ -54,4 +57,18 @@ func (s Style) Pieces(text string) iter.Seq[string] {
 			yield(text[start:])
 		}
 	}
+}
+
+// Deltas returns the data of one frame for each of the [Style.Pieces] of text,
+// which stands as a JSON string between before and after.
+func (s Style) Deltas(before, text, after string) pieces.Run {
+	run := pieces.Run{Prefix: before + `"`, Suffix: `"` + after, Middles: make([]string, 0, len(text)/max(s.ChunkSize, 8)+1)}
+	plain := jsonx.Escape(text) == text
+	for piece := range s.Pieces(text) {
+		if !plain {
+			piece = jsonx.Escape(piece)
+		}
+		run.Middles = append(run.Middles, piece)
+	}
+	return run
 }

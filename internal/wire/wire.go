@@ -105,19 +105,6 @@ func Parsed[T any](r *Request, parse func(*Request) *T) *T {
 	return view
 }
 
-// A Reply is an HTTP response before framing.
-type Reply struct {
-	Status  int
-	Header  http.Header
-	Framing Framing
-	Frames  []Frame // exactly one when Framing is Whole
-}
-
-// NewReply returns a reply with the framing's content type.
-func NewReply(status int, framing Framing, frames ...Frame) Reply {
-	return Reply{status, http.Header{"Content-Type": {framing.ContentType()}}, framing, frames}
-}
-
 // Outgoing is an encoded model call.
 type Outgoing struct {
 	Path    string // with its query, escaped, to be appended to the vendor's base URL

@@ -4,6 +4,7 @@ import (
 	"errors"
 
 	"github.com/understudy/understudy/internal/jsondoc"
+	"github.com/understudy/understudy/internal/pieces"
 	"github.com/understudy/understudy/internal/traffic"
 	"github.com/understudy/understudy/internal/wire/dialects"
 	"github.com/understudy/understudy/llm"
@@ -39,7 +40,7 @@ func (c *Cassette) Transcript() llm.Transcript {
 	for i, e := range c.Exchanges {
 		exchanges[i] = dialects.Exchange{
 			Request: *traffic.Wire(traffic.Split(e.Request, &pool)),
-			Status:  e.Response.Status, Header: e.Response.Header, Body: e.Response.Pieces,
+			Status:  e.Response.Status, Header: e.Response.Header, Body: pieces.Of(e.Response.Pieces...),
 		}
 		if e.Response.Broke != "" {
 			exchanges[i].Broke = errors.New(e.Response.Broke)

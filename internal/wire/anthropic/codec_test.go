@@ -24,7 +24,7 @@ func asking(messages ...llm.Message) llm.Request {
 func readEvents(events ...string) (llm.Response, *llm.Error) {
 	reply := wire.NewReply(http.StatusOK, wire.SSE)
 	for _, event := range events {
-		reply.Frames = append(reply.Frames, wire.Frame{Name: gjson.Get(event, "type").Str, Data: event})
+		reply.Add(wire.Frame{Name: gjson.Get(event, "type").Str, Data: event})
 	}
 	return wiretest.Read(messagesAPI, reply)
 }

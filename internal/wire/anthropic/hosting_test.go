@@ -46,14 +46,14 @@ func TestBedrockReportsErrorsInItsOwnShape(t *testing.T) {
 	r := wiretest.Post(t, bedrockModel+"invoke-with-response-stream", hostedBody)
 	refusal := messagesAPI.EncodeError(r, llm.Error{Kind: llm.KindQuota, Message: "Spent."})
 	assert.Equal(t, "ServiceQuotaExceededException", refusal.Header.Get("X-Amzn-Errortype"))
-	assert.JSONEq(t, `{"message":"Spent."}`, refusal.Frames[0].Data)
+	assert.JSONEq(t, `{"message":"Spent."}`, refusal.Frames()[0].Data)
 	_, failure := wiretest.Read(messagesAPI, refusal)
 	assert.Equal(t, llm.KindQuota, failure.Kind)
 
 	stream := messagesAPI.EncodeResponse(r, saying(llm.Text{Text: "Hi"}), wire.Style{})
-	assert.Equal(t, "chunk", stream.Frames[0].Name)
-	stream.Frames = append(stream.Frames[:3], messagesAPI.EncodeStreamError(r, llm.Error{Kind: llm.KindRateLimit}, nil)...)
-	assert.Equal(t, "throttlingException", stream.Frames[3].Name)
+	assert.Equal(t, "chunk", stream.Frames()[0].Name)
+	stream.Stream = wire.StreamOf(append(stream.Frames()[:3], messagesAPI.EncodeStreamError(r, llm.Error{Kind: llm.KindRateLimit}, nil)...)...)
+	assert.Equal(t, "throttlingException", stream.Frames()[3].Name)
 	got, failure := wiretest.Read(messagesAPI, stream)
 	assert.Equal(t, llm.KindRateLimit, failure.Kind)
 	assert.Equal(t, "Hi", got.Message.Text())
@@ -79,7 +79,7 @@ func TestTokenCount(t *testing.T) {
 		assert.False(t, messagesAPI.Routes(r))
 		reply, ok := messagesAPI.Side(r)
 		require.True(t, ok)
-		assert.JSONEq(t, `{"input_tokens":3}`, reply.Frames[0].Data)
+		assert.JSONEq(t, `{"input_tokens":3}`, reply.Frames()[0].Data)
 
 		reply, _ = messagesAPI.Side(wiretest.Post(t, path, `{}`))
 		assert.Equal(t, 400, reply.Status)
@@ -90,7 +90,7 @@ func TestModelList(t *testing.T) {
 	get := func(path string) gjson.Result {
 		reply, ok := messagesAPI.Side(wiretest.Get(t, "https://api.anthropic.com"+path))
 		require.True(t, ok, path)
-		return gjson.Parse(reply.Frames[0].Data)
+		return gjson.Parse(reply.Frames()[0].Data)
 	}
 	all, first := get("/v1/models").Get("data").Array(), get("/v1/models?limit=2")
 	rest := get("/v1/models?after_id=" + first.Get("last_id").Str)

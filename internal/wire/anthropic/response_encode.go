@@ -19,21 +19,22 @@ func (d dialect) EncodeResponse(r *wire.Request, resp llm.Response, style wire.S
 	stop := stopMembers(resp)
 	resp.Message.Parts = wire.SignedParts(resp.Message, llm.Anthropic, func(i int) string { return newID("toolu_"+string(at), i, style) })
 	wire.Parsed(r, parse).nameToolsets(resp.Message.Parts)
-	var frames []wire.Frame
-	if framing == wire.Whole {
-		blocks := make([]string, len(resp.Message.Parts))
-		for i, part := range resp.Message.Parts {
-			blocks[i] = replyBlock(part)
-		}
-		frames = []wire.Frame{{Data: messageObject(resp, list(blocks), stop)}}
-	} else {
-		frames = streamEvents(resp, stop, at, style)
-	}
+	var reply wire.Reply
 	if at == onBedrock {
-		return amazon.NewReply(http.StatusOK, style, framing, frames...)
+		reply = amazon.NewReply(http.StatusOK, style, framing)
+	} else {
+		reply = wire.NewReply(http.StatusOK, framing)
+		reply.Header.Set("Request-Id", newID("req_"+string(at), 0, style))
 	}
-	reply := wire.NewReply(http.StatusOK, framing, frames...)
-	reply.Header.Set("Request-Id", newID("req_"+string(at), 0, style))
+	if framing != wire.Whole {
+		reply.Stream = streamEvents(resp, stop, at, style)
+		return reply
+	}
+	blocks := make([]string, len(resp.Message.Parts))
+	for i, part := range resp.Message.Parts {
+		blocks[i] = replyBlock(part)
+	}
+	reply.Add(wire.Frame{Data: messageObject(resp, list(blocks), stop)})
 	return reply
 }
 

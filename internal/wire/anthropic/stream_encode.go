@@ -16,14 +16,13 @@ import (
 const bedrockChunk = "chunk"
 
 type streamEncoder struct {
-	host   host
-	style  wire.Style
-	frames []wire.Frame
-	index  string // the member that names the current block
+	wire.Stream
+	style wire.Style
+	index string // the member that names the current block
 }
 
-func streamEvents(resp llm.Response, stop string, at host, style wire.Style) []wire.Frame {
-	s := streamEncoder{host: at, style: style}
+func streamEvents(resp llm.Response, stop string, at host, style wire.Style) wire.Stream {
+	s := streamEncoder{style: style}
 	opening := resp
 	opening.Usage.OutputTokens, opening.Usage.ReasoningTokens = min(resp.Usage.OutputTokens, 1), 0
 	s.event("message_start", `,"message":`+messageObject(opening, "[]", `"stop_reason":null,"stop_sequence":null`))
@@ -43,7 +42,17 @@ func streamEvents(resp llm.Response, stop string, at host, style wire.Style) []w
 			wire.UncachedTokens(resp.Usage), resp.Usage.OutputTokens)
 	}
 	s.event("message_stop", metrics)
-	return s.frames
+	if at == onBedrock {
+		return inBedrockChunks(s.Stream)
+	}
+	return s.Stream
+}
+
+func inBedrockChunks(events wire.Stream) (chunks wire.Stream) {
+	for _, event := range events.Frames() {
+		chunks.Add(wire.Frame{Name: bedrockChunk, Data: `{"bytes":"` + base64.StdEncoding.EncodeToString([]byte(event.Data)) + `","p":"abcd"}`})
+	}
+	return chunks
 }
 
 // emptied returns a part without what its deltas will carry.
@@ -83,21 +92,21 @@ func (s *streamEncoder) fill(part llm.Part) {
 	}
 }
 
+const deltaEvent = "content_block_delta"
+
 func (s *streamEncoder) pieces(kind, key, text string) {
-	for piece := range s.style.Pieces(text) {
-		s.delta(kind, key, jsonx.Quote(piece))
-	}
+	s.AddRun(deltaEvent, s.style.Deltas(s.deltaUpTo(kind, key), text, `}}`))
 }
 
 func (s *streamEncoder) delta(kind, key, value string) {
-	s.add("content_block_delta", `{"type":"content_block_delta"`+s.index+`,"delta":{"type":"`+kind+`","`+key+`":`+value+`}}`)
+	s.Add(wire.Frame{Name: deltaEvent, Data: s.deltaUpTo(kind, key) + value + `}}`})
 }
 
-func (s *streamEncoder) event(name, members string) { s.add(name, `{"type":"`+name+`"`+members+`}`) }
+// deltaUpTo returns a delta event as far as the value of key.
+func (s *streamEncoder) deltaUpTo(kind, key string) string {
+	return `{"type":"` + deltaEvent + `"` + s.index + `,"delta":{"type":"` + kind + `","` + key + `":`
+}
 
-func (s *streamEncoder) add(name, data string) {
-	if s.host == onBedrock {
-		name, data = bedrockChunk, `{"bytes":"`+base64.StdEncoding.EncodeToString([]byte(data))+`","p":"abcd"}`
-	}
-	s.frames = append(s.frames, wire.Frame{Name: name, Data: data})
+func (s *streamEncoder) event(name, members string) {
+	s.Add(wire.Frame{Name: name, Data: `{"type":"` + name + `"` + members + `}`})
 }

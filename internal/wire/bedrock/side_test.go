@@ -34,9 +34,9 @@ func TestSideCalls(t *testing.T) {
 		require.True(t, ok, c.path)
 		if c.query == "" {
 			assert.Equal(t, 400, reply.Status, c.body)
-			assert.Contains(t, reply.Frames[0].Data, c.want)
+			assert.Contains(t, reply.Frames()[0].Data, c.want)
 		} else {
-			assert.Equal(t, c.want, gjson.Get(reply.Frames[0].Data, c.query).Raw, c.body)
+			assert.Equal(t, c.want, gjson.Get(reply.Frames()[0].Data, c.query).Raw, c.body)
 		}
 	}
 	_, ok := converse.Side(wiretest.Post(t, "/model/"+novaModel+"/invoke", `{}`))
@@ -47,6 +47,6 @@ func TestModelList(t *testing.T) {
 	for path, query := range map[string]string{"/foundation-models": "modelSummaries.2.modelId", "/foundation-models/amazon.nova-pro-v1%3A0": "modelDetails.modelId"} {
 		reply, ok := converse.Side(wiretest.Get(t, path))
 		require.True(t, ok)
-		assert.Equal(t, "amazon.nova-pro-v1:0", gjson.Get(reply.Frames[0].Data, query).Str)
+		assert.Equal(t, "amazon.nova-pro-v1:0", gjson.Get(reply.Frames()[0].Data, query).Str)
 	}
 }

@@ -61,8 +61,8 @@ func TestErrorsInsideAStreamKeepTheirKind(t *testing.T) {
 		for _, kind := range []llm.ErrorKind{llm.KindInvalidRequest, llm.KindRateLimit, llm.KindOverloaded, llm.KindServer} {
 			for _, count := range []int{0, 3} {
 				reply := d.EncodeResponse(r, busyReply(name), wire.Style{ChunkSize: 4})
-				sent := reply.Frames[:count:count]
-				reply.Frames = slices.Concat(sent, d.EncodeStreamError(r, llm.Error{Kind: kind}, sent))
+				sent := reply.Frames()[:count:count]
+				reply.Stream = wire.StreamOf(slices.Concat(sent, d.EncodeStreamError(r, llm.Error{Kind: kind}, sent))...)
 				got, failure := receive(d, r, reply, bodyOf(reply), nil)
 				require.NotNil(t, failure, kind)
 				assert.Equal(t, kind, failure.Kind, "after %d events", count)
@@ -79,9 +79,9 @@ func TestACutReplyIsNeverFinished(t *testing.T) {
 			d, want := fresh(name), busyReply(name)
 			r := send(t, d, greeting(name), stream)
 			reply := d.EncodeResponse(r, want, wire.Style{ChunkSize: 4})
-			pieces := reply.Framing.Encode(reply.Frames, true)
+			pieces := reply.Body().Texts()
 			stopAt := 0
-			for i, frame := range reply.Frames {
+			for i, frame := range reply.Frames() {
 				if carriesStop(frame) {
 					stopAt = i
 					break

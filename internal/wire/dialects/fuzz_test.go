@@ -3,7 +3,6 @@ package dialects_test
 import (
 	"net/http"
 	"net/url"
-	"slices"
 	"strings"
 	"testing"
 
@@ -72,8 +71,8 @@ func checkRequestIn(t *testing.T, d wire.Dialect, path, body string) {
 }
 
 func requireWellFormed(t *testing.T, reply wire.Reply) {
-	require.NotEmpty(t, reply.Frames)
-	for _, frame := range reply.Frames {
+	require.NotEmpty(t, reply.Frames())
+	for _, frame := range reply.Frames() {
 		if frame.Data != "[DONE]" {
 			require.NoError(t, jsonx.Check(frame.Data), frame.Data)
 		}
@@ -120,13 +119,13 @@ func TestValuesOfTheWrongType(t *testing.T) {
 		for _, stream := range []bool{false, true} {
 			r := send(t, d, greeting(name), stream)
 			reply := d.EncodeResponse(r, busyReply(name), wire.Style{})
-			for i, frame := range reply.Frames {
+			for i, frame := range reply.Frames() {
 				variants := mistyped(gjson.Parse(frame.Data))
 				// Long events repeat the whole reply, so a sample of them is enough.
 				for j := 0; j < len(variants); j += 1 + len(variants)/40 {
-					changed := reply
-					changed.Frames = slices.Clone(reply.Frames)
-					changed.Frames[i].Data = variants[j]
+					changed, frames := reply, reply.Frames()
+					frames[i].Data = variants[j]
+					changed.Stream = wire.StreamOf(frames...)
 					resp, failure := receive(d, r, changed, bodyOf(changed), nil)
 					require.Equal(t, failure == nil, resp.Stop != "", variants[j])
 				}

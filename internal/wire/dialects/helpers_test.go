@@ -10,6 +10,7 @@ import (
 
 	"github.com/understudy/understudy/internal/corpus"
 	"github.com/understudy/understudy/internal/jsondoc"
+	"github.com/understudy/understudy/internal/pieces"
 	"github.com/understudy/understudy/internal/wire"
 	"github.com/understudy/understudy/internal/wire/dialects"
 	"github.com/understudy/understudy/llm"
@@ -49,7 +50,7 @@ func recordedRequest(t *testing.T, e corpus.Exchange) *wire.Request {
 func recordedStep(t *testing.T, set dialects.Set, e corpus.Exchange) llm.Step {
 	return set.Step(dialects.Exchange{
 		Request: *recordedRequest(t, e),
-		Status:  e.Response.Status, Header: e.Response.Headers.HTTP(), Body: []string{string(e.Response.Body())},
+		Status:  e.Response.Status, Header: e.Response.Headers.HTTP(), Body: pieces.Of(string(e.Response.Body())),
 	})
 }
 
@@ -70,7 +71,7 @@ func greeting(name llm.Dialect) llm.Request {
 }
 
 func bodyOf(reply wire.Reply) string {
-	return strings.Join(reply.Framing.Encode(reply.Frames, true), "")
+	return reply.Body().String()
 }
 
 // receive reads body as a client reads the answer to r.

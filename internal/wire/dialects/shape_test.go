@@ -41,7 +41,7 @@ func TestMockOutputHasTheShapeOfRealTraffic(t *testing.T) {
 				recorded.add(name, d.Framing(r), recordedFrames(t, d.Framing(r), e.Response.Body()))
 				if resp, ok := scriptable(recordedStep(t, dialects.New(), e).Response); ok {
 					reply := d.EncodeResponse(r, resp, wire.Style{Seed: 1, ChunkSize: 16})
-					mocked.add(name, reply.Framing, reply.Frames)
+					mocked.add(name, reply.Framing, reply.Frames())
 				}
 			}
 		}

@@ -1,10 +1,9 @@
 package dialects
 
 import (
-	"io"
 	"net/http"
-	"strings"
 
+	"github.com/understudy/understudy/internal/pieces"
 	"github.com/understudy/understudy/internal/wire"
 	"github.com/understudy/understudy/llm"
 )
@@ -14,8 +13,8 @@ type Exchange struct {
 	Request wire.Request
 	Status  int // 0 if no response came
 	Header  http.Header
-	Body    []string // the response body, in any pieces
-	Broke   error    // why no response came or its body ended early; nil for a clean end
+	Body    pieces.List
+	Broke   error // why no response came or its body ended early; nil for a clean end
 }
 
 // Transcript decodes exchanges, in order.
@@ -40,13 +39,13 @@ func (s Set) Step(e Exchange) llm.Step {
 	case e.Broke != nil && (e.Status == 0 || d == nil):
 		step.Error = wire.Broken(e.Broke)
 	case d != nil:
-		body := &pieceReader{rest: e.Body, end: e.Broke}
+		body := &endingReader{e.Body.Reader(), e.Broke}
 		step.Response, step.Error = wire.ReadResponse(d, wire.Received{Status: e.Status, Header: e.Header, Body: body, Asked: d.Framing(r)}, nil)
 		if stateful, ok := d.(wire.Stateful); ok && step.Response.ID != "" {
 			stateful.Remember(r, step.Response)
 		}
 	case e.Status >= http.StatusBadRequest:
-		step.Error = wire.StatusError(e.Status, e.Header, strings.Join(e.Body, ""))
+		step.Error = wire.StatusError(e.Status, e.Header, e.Body.String())
 	}
 	if step.Error != nil {
 		step.Error.Cause = nil // a transcript holds plain values, which cmp.Diff can compare
@@ -54,24 +53,16 @@ func (s Set) Step(e Exchange) llm.Step {
 	return step
 }
 
-type pieceReader struct {
-	current string
-	rest    []string
-	end     error
+// An endingReader ends in an error, unless that is nil.
+type endingReader struct {
+	pieces.Reader
+	end error
 }
 
-func (r *pieceReader) Read(p []byte) (int, error) {
-	for r.current == "" {
-		switch {
-		case len(r.rest) > 0:
-			r.current, r.rest = r.rest[0], r.rest[1:]
-		case r.end != nil:
-			return 0, r.end
-		default:
-			return 0, io.EOF
-		}
+func (r *endingReader) Read(p []byte) (int, error) {
+	n, err := r.Reader.Read(p)
+	if err != nil && r.end != nil {
+		err = r.end
 	}
-	n := copy(p, r.current)
-	r.current = r.current[n:]
-	return n, nil
+	return n, err
 }

@@ -61,7 +61,7 @@ func declaring(declarations string) string {
 }
 
 func bodyOf(reply wire.Reply) string {
-	return strings.Join(reply.Framing.Encode(reply.Frames, true), "")
+	return reply.Body().String()
 }
 
 func read(status int, asked wire.Framing, body string) (llm.Response, *llm.Error) {

@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"github.com/understudy/understudy/internal/jsonx"
+	"github.com/understudy/understudy/internal/pieces"
 	"github.com/understudy/understudy/internal/wire"
 	"github.com/understudy/understudy/llm"
 )
@@ -33,12 +34,18 @@ func (d dialect) EncodeResponse(r *wire.Request, resp llm.Response, style wire.S
 	}
 	sign(parts, model, resp.ID)
 
+	reply := newReply(http.StatusOK, framing)
 	// In a stream each part has a chunk of its own, and the last one finishes.
-	var frames []wire.Frame
-	for ; framing != wire.Whole && len(parts) > 1; parts = parts[1:] {
-		frames = append(frames, encodeChunk(parts[:1], "", envelope))
+	if last := len(parts) - 1; framing != wire.Whole && last > 0 {
+		chunks := pieces.Run{Prefix: chunkStart, Suffix: chunkEnd("", envelope), Middles: make([]string, last)}
+		for i := range last {
+			chunks.Middles[i] = chunkContent(parts[i : i+1])
+		}
+		reply.AddRun("", chunks)
+		parts = parts[last:]
 	}
-	return newReply(http.StatusOK, framing, append(frames, encodeChunk(parts, finish, envelope))...)
+	reply.Add(wire.Frame{Data: chunkStart + chunkContent(parts) + chunkEnd(finish, envelope)})
+	return reply
 }
 
 func wantsNumbers(r *wire.Request) bool { return queryHas(r.URL, "enum-encoding=int") }
@@ -85,32 +92,32 @@ func deliverable(resp llm.Response, model version, style wire.Style) ([]llm.Part
 }
 
 func inPieces(parts []llm.Part, model version, style wire.Style) []llm.Part {
-	var pieces []llm.Part
+	var cut []llm.Part
 	for _, part := range parts {
-		start := len(pieces)
+		start := len(cut)
 		switch part := part.(type) {
 		case llm.Text:
 			for piece := range style.Pieces(part.Text) {
-				pieces = append(pieces, llm.Text{Text: piece})
+				cut = append(cut, llm.Text{Text: piece})
 			}
 			if part.Native.Data != "" {
-				pieces = append(pieces, llm.Text{Native: part.Native})
+				cut = append(cut, llm.Text{Native: part.Native})
 			}
 		case llm.Thinking:
 			for piece := range style.Pieces(part.Text) {
-				pieces = append(pieces, llm.Thinking{Text: piece})
+				cut = append(cut, llm.Thinking{Text: piece})
 			}
-			if part.Signature != "" || len(pieces) == start {
-				pieces = append(pieces, llm.Thinking{Signature: part.Signature})
+			if part.Signature != "" || len(cut) == start {
+				cut = append(cut, llm.Thinking{Signature: part.Signature})
 			}
 		default:
-			pieces = append(pieces, part)
+			cut = append(cut, part)
 		}
 	}
-	if model.mayReach(3) && len(pieces) > 0 {
-		pieces = append(pieces, llm.Text{}) // Gemini 3 finishes in a chunk of its own
+	if model.mayReach(3) && len(cut) > 0 {
+		cut = append(cut, llm.Text{}) // Gemini 3 finishes in a chunk of its own
 	}
-	return pieces
+	return cut
 }
 
 // sign signs the first call as thinking models do. Without one, Gemini 3 signs
@@ -128,9 +135,18 @@ func sign(parts []llm.Part, model version, responseID string) {
 	}
 }
 
-func encodeChunk(parts []llm.Part, finish, envelope string) wire.Frame {
-	content := object(member("parts", list(encodeParts(parts)...)), `"role":"model"`)
-	return wire.Frame{Data: `{"candidates":[` + object(`"content":`+content, finish, `"index":0`) + `],` + envelope + `}`}
+// A chunk is chunkStart, its content and chunkEnd.
+const chunkStart = `{"candidates":[{"content":`
+
+func chunkContent(parts []llm.Part) string {
+	return object(member("parts", list(encodeParts(parts)...)), `"role":"model"`)
+}
+
+func chunkEnd(finish, envelope string) string {
+	if finish != "" {
+		finish = "," + finish
+	}
+	return finish + `,"index":0}],` + envelope + `}`
 }
 
 // encodeEnvelope returns the members that every chunk repeats.

@@ -120,7 +120,7 @@ func TestBadRequestsAreErrors(t *testing.T) {
 }
 
 func receive(reply wire.Reply) (llm.Response, *llm.Error) {
-	body := strings.NewReader(strings.Join(reply.Framing.Encode(reply.Frames, true), ""))
+	body := strings.NewReader(reply.Body().String())
 	return wire.ReadResponse(dialect, wire.Received{Status: reply.Status, Header: reply.Header, Body: body, Asked: reply.Framing}, nil)
 }
 
@@ -145,7 +145,7 @@ func TestRepliesWithoutAFormOfTheirOwn(t *testing.T) {
 		require.Nil(t, failure)
 		assert.Equal(t, "No.", refused.Message.Text())
 
-		for _, frame := range say(llm.StopToolCalls, llm.ToolCall{Name: "f", Arguments: "{\n\"n\": 1\n}"}).Frames {
+		for _, frame := range say(llm.StopToolCalls, llm.ToolCall{Name: "f", Arguments: "{\n\"n\": 1\n}"}).Frames() {
 			assert.NotContains(t, frame.Data, "\n", "Ollama's client reads every body line by line")
 		}
 	}
@@ -174,7 +174,7 @@ func TestACustomMessageKeepsItsKind(t *testing.T) {
 			assert.Contains(t, failure.Message, e.Message)
 		}
 	}
-	assert.JSONEq(t, `{"error":"model 'qwen3' not found"}`, dialect.EncodeError(r, llm.Error{Kind: llm.KindNotFound}).Frames[0].Data)
+	assert.JSONEq(t, `{"error":"model 'qwen3' not found"}`, dialect.EncodeError(r, llm.Error{Kind: llm.KindNotFound}).Frames()[0].Data)
 }
 
 func TestSideCalls(t *testing.T) {
@@ -196,7 +196,7 @@ func TestSideCalls(t *testing.T) {
 		reply, ok := dialect.Side(request(c.call, c.body))
 		require.True(t, ok, c.call)
 		assert.Equal(t, c.path == "error", reply.Status == http.StatusBadRequest, c.call)
-		assert.Equal(t, c.want, gjson.Get(reply.Frames[0].Data, c.path).String(), c.call)
+		assert.Equal(t, c.want, gjson.Get(reply.Frames()[0].Data, c.path).String(), c.call)
 	}
 	for _, call := range []string{"POST /api/v1/embeddings", "POST /api/tags", "POST /api/chat", "HEAD /"} {
 		_, ok := dialect.Side(request(call, history(user)))
@@ -213,7 +213,7 @@ func FuzzSideCalls(f *testing.F) {
 	f.Fuzz(func(t *testing.T, body string) {
 		for _, path := range []string{"show", "embed", "embeddings", "chat"} {
 			if reply, ok := dialect.Side(request("POST /api/"+path, body)); ok {
-				assert.True(t, llm.JSON(reply.Frames[0].Data).Valid())
+				assert.True(t, llm.JSON(reply.Frames()[0].Data).Valid())
 			}
 		}
 	})

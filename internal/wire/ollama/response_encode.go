@@ -66,12 +66,14 @@ func (d dialect) EncodeResponse(r *wire.Request, resp llm.Response, style wire.S
 		}
 		return whole(http.StatusOK, encodeLastLine(resp, message))
 	}
-	frames := pieces(resp.Model, message, style)
+	reply := wire.NewReply(http.StatusOK, wire.NDJSON)
+	reply.Stream = deltas(resp.Model, message, style)
 	if failure != "" {
-		return wire.NewReply(http.StatusOK, wire.NDJSON, append(frames, wire.Frame{Data: errorBody(failure)})...)
+		reply.Add(wire.Frame{Data: errorBody(failure)})
+	} else {
+		reply.Add(wire.Frame{Data: encodeLastLine(resp, outMessage{Role: llm.RoleAssistant})})
 	}
-	last := encodeLastLine(resp, outMessage{Role: llm.RoleAssistant})
-	return wire.NewReply(http.StatusOK, wire.NDJSON, append(frames, wire.Frame{Data: last})...)
+	return reply
 }
 
 // replyMessage returns the message, and Ollama's error if a call cannot be parsed.
@@ -100,18 +102,13 @@ func replyMessage(resp llm.Response, style wire.Style) (message outMessage, fail
 	return message, ""
 }
 
-func pieces(model string, message outMessage, style wire.Style) []wire.Frame {
+func deltas(model string, message outMessage, style wire.Style) (s wire.Stream) {
 	head := `{"model":` + jsonx.Quote(model) + `,"created_at":"` + createdAt + `","message":{"role":"assistant","content":`
 	const tail = `},"done":false}`
-	var frames []wire.Frame
-	for piece := range style.Pieces(message.Thinking) {
-		frames = append(frames, wire.Frame{Data: head + `"","thinking":` + jsonx.Quote(piece) + tail})
-	}
-	for piece := range style.Pieces(message.Content) {
-		frames = append(frames, wire.Frame{Data: head + jsonx.Quote(piece) + tail})
-	}
+	s.AddRun("", style.Deltas(head+`"","thinking":`, message.Thinking, tail))
+	s.AddRun("", style.Deltas(head, message.Content, tail))
 	for _, call := range message.ToolCalls {
-		frames = append(frames, wire.Frame{Data: head + `"","tool_calls":[` + jsonx.MustMarshal(call) + "]" + tail})
+		s.Add(wire.Frame{Data: head + `"","tool_calls":[` + jsonx.MustMarshal(call) + "]" + tail})
 	}
-	return frames
+	return s
 }

@@ -94,7 +94,7 @@ func TestSchemaFaults(t *testing.T) {
 func side(t *testing.T, method, path, body string) (int, gjson.Result) {
 	reply, ok := openai.Side(newRequest(t, method, "https://api.openai.com"+path, body))
 	require.True(t, ok)
-	return reply.Status, gjson.Parse(reply.Frames[0].Data)
+	return reply.Status, gjson.Parse(reply.Frames()[0].Data)
 }
 
 func TestModels(t *testing.T) {

@@ -37,7 +37,8 @@ func (dialect) EncodeResponse(r *wire.Request, resp llm.Response, style wire.Sty
 	c := newCompletion(r, resp, style)
 	var reply wire.Reply
 	if streams(r) {
-		reply = wire.NewReply(http.StatusOK, wire.SSE, c.stream(style, r.Body.Get("stream_options").Get("include_usage").Bool())...)
+		reply = wire.NewReply(http.StatusOK, wire.SSE)
+		reply.Stream = c.stream(style, r.Body.Get("stream_options").Get("include_usage").Bool())
 	} else {
 		reply = wire.NewReply(http.StatusOK, wire.Whole, wire.Frame{Data: c.body()})
 	}
@@ -173,10 +174,9 @@ func (c *completion) message() string {
 	return message + `,"refusal":` + openai.QuoteOrNull(c.refusal) + `,"annotations":[]}`
 }
 
-func (c *completion) stream(style wire.Style, withUsage bool) []wire.Frame {
-	var frames []wire.Frame
+func (c *completion) stream(style wire.Style, withUsage bool) (s wire.Stream) {
 	if c.azure {
-		frames = append(frames, wire.Frame{Data: `{"id":"","object":"","created":0,"model":"","choices":[],` + promptFilters + `}`})
+		s.Add(wire.Frame{Data: `{"id":"","object":"","created":0,"model":"","choices":[],` + promptFilters + `}`})
 	}
 	head := c.head("chat.completion.chunk")
 	padding := `,"obfuscation":"` + style.ID("", 0, 8, wire.Alphanumeric) + `"}`
@@ -186,29 +186,30 @@ func (c *completion) stream(style wire.Style, withUsage bool) []wire.Frame {
 	}
 	for i := range c.choices {
 		before, after := head+`[{"index":`+strconv.Itoa(i)+`,"delta":`, c.choiceEnd("null")+tail
-		c.deltas(style, func(open, value, end string) {
-			frames = append(frames, wire.Frame{Data: before + open + value + end + after})
-		})
-		frames = append(frames, wire.Frame{Data: before + "{}" + c.choiceEnd(jsonx.Quote(c.finish)) + tail})
+		c.deltas(
+			func(delta string) { s.Add(wire.Frame{Data: before + delta + after}) },
+			func(open, text, end string) {
+				if text != "" {
+					s.AddRun("", style.Deltas(before+open, text, end+after))
+				}
+			},
+		)
+		s.Add(wire.Frame{Data: before + "{}" + c.choiceEnd(jsonx.Quote(c.finish)) + tail})
 	}
 	if withUsage {
-		frames = append(frames, wire.Frame{Data: head + `[],"usage":` + encodeUsage(c.usage) + padding})
+		s.Add(wire.Frame{Data: head + `[],"usage":` + encodeUsage(c.usage) + padding})
 	}
-	return append(frames, wire.Frame{Data: done})
+	s.Add(wire.Frame{Data: done})
+	return s
 }
 
-// deltas sends each delta in three pieces, so that a chunk is one concatenation.
-func (c *completion) deltas(style wire.Style, send func(open, value, end string)) {
-	pieces := func(open, text, end string) {
-		for piece := range style.Pieces(text) {
-			send(open, jsonx.Quote(piece), end)
-		}
-	}
+// deltas passes each whole delta to send, and each text that goes out bit by bit to pieces.
+func (c *completion) deltas(send func(delta string), pieces func(open, text, end string)) {
 	content := "null"
 	if c.hasContent() {
 		content = `""`
 	}
-	send(`{"role":"assistant","content":`, content, `,"refusal":null}`)
+	send(`{"role":"assistant","content":` + content + `,"refusal":null}`)
 	pieces(`{"`+c.reasoningField+`":`, c.thinking, "}")
 	pieces(`{"content":`, c.text, "}")
 	pieces(`{"refusal":`, c.refusal, "}")
@@ -219,12 +220,12 @@ func (c *completion) deltas(style wire.Style, send func(open, value, end string)
 		}
 		name := `{"name":` + jsonx.Quote(call.Name) + `,"` + field + `":""}`
 		if c.legacy {
-			send(`{"function_call":`, name, "}")
+			send(`{"function_call":` + name + "}")
 			pieces(`{"function_call":{"arguments":`, string(call.Arguments), "}}")
 			continue
 		}
 		open := `{"tool_calls":[{"index":` + strconv.Itoa(i)
-		send(open+`,"id":`+jsonx.Quote(call.ID)+`,"type":"`+kind+`","`+kind+`":`, name, "}]}")
+		send(open + `,"id":` + jsonx.Quote(call.ID) + `,"type":"` + kind + `","` + kind + `":` + name + "}]}")
 		pieces(open+`,"`+kind+`":{"`+field+`":`, string(call.Arguments), "}}]}")
 	}
 }

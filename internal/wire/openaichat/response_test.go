@@ -2,7 +2,6 @@ package openaichat_test
 
 import (
 	"fmt"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -110,7 +109,7 @@ func TestEveryStopHasItsFinishReason(t *testing.T) {
 	} {
 		for _, request := range []string{`{}`, `{"stream":true}`} {
 			reply := answer(t, atOpenAI, request, c.stop, c.parts...)
-			got := mustRead(t, strings.Join(reply.Framing.Encode(reply.Frames, true), ""))
+			got := mustRead(t, reply.Body().String())
 			assert.Equal(t, c.want, got.Stop, request)
 			assert.Equal(t, c.parts, got.Message.Parts, request)
 		}
@@ -120,11 +119,11 @@ func TestEveryStopHasItsFinishReason(t *testing.T) {
 func TestTheRequestShapesTheReply(t *testing.T) {
 	hi, call := llm.Text{Text: "Hi"}, llm.ToolCall{Name: "f"}
 	field := func(reply wire.Reply, frame int, path string) string {
-		return gjson.Get(reply.Frames[frame].Data, path).Raw
+		return gjson.Get(reply.Frames()[frame].Data, path).Raw
 	}
 
 	plain := answer(t, atOpenAI, `{"stream":true}`, llm.StopEnd, hi)
-	require.Len(t, plain.Frames, 4)
+	require.Len(t, plain.Frames(), 4)
 	assert.Empty(t, field(plain, 2, "usage"))
 
 	counted := answer(t, atOpenAI, `{"stream":true,"stream_options":{"include_usage":true}}`, llm.StopEnd, hi)

@@ -40,7 +40,7 @@ func after(id string) string { return `"previous_response_id":"` + id + `",` }
 // answer replies to r, and returns the body.
 func answer(d wire.Dialect, r *wire.Request, id string, parts ...llm.Part) gjson.Result {
 	reply := d.EncodeResponse(r, llm.Response{ID: id, Message: llm.Message{Parts: parts}}, wire.Style{Seed: r.Body.Sum()})
-	return gjson.Parse(reply.Frames[0].Data)
+	return gjson.Parse(reply.Frames()[0].Data)
 }
 
 // refusal returns the first rule that r breaks and where, or "".

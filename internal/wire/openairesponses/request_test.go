@@ -33,7 +33,7 @@ func TestWhichCallsAreModelCalls(t *testing.T) {
 func TestTokenCount(t *testing.T) {
 	reply, ok := New().Side(requestTo(t, http.MethodPost, "https://api.openai.com/v1/responses/input_tokens", `{"input":"twelve bytes"}`))
 	require.True(t, ok)
-	assert.JSONEq(t, `{"object":"response.input_tokens","input_tokens":3}`, reply.Frames[0].Data)
+	assert.JSONEq(t, `{"object":"response.input_tokens","input_tokens":3}`, reply.Frames()[0].Data)
 }
 
 func TestEveryOfferedToolIsFound(t *testing.T) {

@@ -46,17 +46,16 @@ func (d dialect) EncodeResponse(r *wire.Request, resp llm.Response, style wire.S
 	body := head.with(end)
 	v.remember(head.id, output, body)
 
-	frames, framing := []wire.Frame{{Data: body}}, d.Framing(r)
-	if framing != wire.Whole {
+	reply := wire.NewReply(http.StatusOK, d.Framing(r), wire.Frame{Data: body})
+	if reply.Framing != wire.Whole {
 		s := stream{style: style}
 		s.open(head)
 		for i, it := range items {
 			s.item(i, it, output[i])
 		}
 		s.event("response."+end.status, `"response":`, body)
-		frames = s.frames
+		reply.Stream = s.Stream
 	}
-	reply := wire.NewReply(http.StatusOK, framing, frames...)
 	reply.Header.Set("X-Request-Id", style.ID("req_", 0, 32, wire.Hex))
 	return reply
 }

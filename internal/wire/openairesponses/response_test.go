@@ -2,7 +2,6 @@ package openairesponses
 
 import (
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -68,15 +67,15 @@ func TestInterleavedDeltasFindTheirItem(t *testing.T) {
 func TestARefusalHasItsOwnPart(t *testing.T) {
 	resp := llm.Response{Stop: llm.StopRefusal, Message: llm.AssistantMessage("No.")}
 	reply := New().EncodeResponse(ask(t, `"stream":true,`, user), resp, wire.Style{})
-	assert.Equal(t, "response.refusal.delta", reply.Frames[4].Name)
-	got, _, _ := receive(strings.Join(wire.SSE.Encode(reply.Frames, true), ""))
+	assert.Equal(t, "response.refusal.delta", reply.Frames()[4].Name)
+	got, _, _ := receive(reply.Body().String())
 	assert.Equal(t, llm.StopRefusal, got.Stop)
 	assert.Equal(t, "No.", llm.PartsOf[llm.Refusal](got.Message)[0].Text)
 }
 
 func TestAnErrorContinuesItsStream(t *testing.T) {
 	d, r := New(), ask(t, "\"stream\":true,\"metadata\":{\r\n},", user)
-	sent := d.EncodeResponse(r, llm.Response{ID: "resp_1", Message: llm.AssistantMessage("Hello")}, wire.Style{}).Frames[:5]
+	sent := d.EncodeResponse(r, llm.Response{ID: "resp_1", Message: llm.AssistantMessage("Hello")}, wire.Style{}).Frames()[:5]
 	frames := slices.Concat(sent, d.EncodeStreamError(r, llm.Error{Kind: llm.KindServer}, sent))
 	require.Len(t, frames, 7)
 	for i, frame := range frames {

@@ -70,7 +70,7 @@ func TestReferencesNeedStoredItems(t *testing.T) {
 		reply, ok := d.Side(requestTo(t, http.MethodGet, "https://api.openai.com/v1/responses/resp_1", "{}"))
 		require.True(t, ok)
 		assert.Equal(t, stored, reply.Status == http.StatusOK)
-		assert.Equal(t, stored, gjson.Get(reply.Frames[0].Data, "output").Raw == output.Raw)
+		assert.Equal(t, stored, gjson.Get(reply.Frames()[0].Data, "output").Raw == output.Raw)
 	}
 }
 

@@ -14,16 +14,19 @@ import (
 
 // A stream numbers and collects events.
 type stream struct {
+	wire.Stream
 	style  wire.Style
 	before int // events that were sent already
-	frames []wire.Frame
 }
+
+const sequenceKey = `,"sequence_number":`
 
 // event adds an event. fields is JSON that ends with the key of value.
 func (s *stream) event(name, fields, value string) {
-	data := `{"type":"` + name + `",` + fields + value + `,"sequence_number":` + strconv.Itoa(s.before+len(s.frames)) + `}`
-	s.frames = append(s.frames, wire.Frame{Name: name, Data: data})
+	s.Add(wire.Frame{Name: name, Data: eventStart(name, fields) + value + sequenceKey + strconv.Itoa(s.before+s.Len()) + `}`})
 }
+
+func eventStart(name, fields string) string { return `{"type":"` + name + `",` + fields }
 
 func (s *stream) open(head envelope) {
 	started := head.with(outcome{status: statusInProgress})
@@ -86,10 +89,12 @@ func (s *stream) content(place string, part content) {
 
 // text adds the deltas of text, and the event that repeats it under key.
 func (s *stream) text(name, place, key, text string) {
-	delta, fields := name+".delta", place+`"obfuscation":"","delta":`
-	for piece := range s.style.Pieces(text) {
-		s.event(delta, fields, jsonx.Quote(piece))
+	deltas := s.style.Deltas(eventStart(name+".delta", place+`"obfuscation":"","delta":`), text, sequenceKey)
+	for i, piece := range deltas.Middles {
+		deltas.Middles[i] = piece + deltas.Suffix + strconv.Itoa(s.before+s.Len()+i)
 	}
+	deltas.Suffix = `}`
+	s.AddRun(name+".delta", deltas)
 	s.event(name+".done", place+`"`+key+`":`, jsonx.Quote(text))
 }
 
@@ -109,5 +114,5 @@ func (d dialect) EncodeStreamError(r *wire.Request, e llm.Error, sent []wire.Fra
 	s := stream{before: len(sent)}
 	s.event("error", `"error":`, openai.ErrorObject(e))
 	s.event("response.failed", `"response":`, d.read(r).envelope(id, model).with(failed))
-	return s.frames
+	return s.Frames()
 }

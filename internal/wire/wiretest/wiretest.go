@@ -56,6 +56,6 @@ func Verdict(d wire.Dialect, r *wire.Request) string {
 
 // Read reads a reply as a client does.
 func Read(d wire.Dialect, reply wire.Reply) (llm.Response, *llm.Error) {
-	body := strings.Join(reply.Framing.Encode(reply.Frames, true), "")
+	body := reply.Body().String()
 	return wire.ReadResponse(d, wire.Received{Status: reply.Status, Header: reply.Header, Body: strings.NewReader(body), Asked: reply.Framing}, nil)
 }
