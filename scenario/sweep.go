@@ -18,7 +18,8 @@ import (
 //   - return an error, or the clean run's answer;
 //   - return once it is cancelled, which is how every stall ends;
 //   - run no tool more often, or with other arguments, than in the clean run, if
-//     its tools report to [Env.Ran].
+//     its tools report to [Env.Ran];
+//   - keep its history, or a part or a summary of it, when it asks again.
 //
 // Runs happen in virtual time, where the date is 1 January 2000, unless
 // [WithRealTime] is given or the agent connects to [Env.URL].

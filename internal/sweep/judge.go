@@ -23,6 +23,7 @@ const (
 	Refused     Cause = "the agent sent a request that the provider would refuse"
 	ToolMisused Cause = "a tool ran when it should not have"
 	WrongAnswer Cause = "the agent returned a wrong answer as a success"
+	LostHistory Cause = "the agent lost its history"
 	Invariant   Cause = "an invariant did not hold"
 )
 
@@ -59,6 +60,9 @@ func (p *Plan) judge(run Run) (Cause, string) {
 	}
 	if detail := p.wrongAnswer(run); detail != "" {
 		return WrongAnswer, detail
+	}
+	if detail := p.lostHistory(run); detail != "" {
+		return LostHistory, detail
 	}
 	for _, holds := range p.criteria.Invariants {
 		if err := holds(run); err != nil {

@@ -69,6 +69,7 @@ type Plan struct {
 	varies   []bool          // by turn: two clean runs answered differently
 	tools    map[ToolRun]int // how often each ran in a clean run
 	unsteady map[string]bool // the tools whose arguments differ between clean runs
+	prompts  map[string]bool // what the user says in a clean run
 }
 
 // Prepare makes two clean runs and lists the cases.
@@ -136,7 +137,7 @@ func playClean(ctx context.Context, play Player, trial Trial, see func(mockprovi
 }
 
 func (p *Plan) compareClean(first, second Run) error {
-	p.clean, p.varies = first, make([]bool, len(first.Answers))
+	p.clean, p.varies, p.prompts = first, make([]bool, len(first.Answers)), promptsOf(first.exchanges)
 	for turn, answer := range first.Answers {
 		if turn >= len(second.Answers) || answer == second.Answers[turn] {
 			continue

@@ -57,6 +57,8 @@ type Run struct {
 	MockFailure error
 	Failures    []*mockprovider.Failure
 	Transcript  func() llm.Transcript
+
+	exchanges []exchange
 }
 
 // A ToolRun is one run of a tool, as reported through the probe.
@@ -136,9 +138,11 @@ func (s Subject) options(ctx context.Context, trial Trial, notes *Notes, stalled
 				notes.Note(func(r *Run) { r.WentOn = true })
 			}
 			fault, ok := trial.Choose(point)
+			seen := exchange{request: point.Request, reply: point.Reply.Message}
 			if ok {
-				notes.Note(func(r *Run) { r.Fired = true })
+				seen.fault = fault.Name()
 			}
+			notes.Note(func(r *Run) { r.Fired, r.exchanges = r.Fired || ok, append(r.exchanges, seen) })
 			if ok && fault.Name() == mockprovider.Stall().Name() {
 				stalled <- struct{}{} // a trial stalls once at most
 			}
