@@ -51,7 +51,7 @@ func apply(options []Option) settings {
 	for _, option := range options {
 		option(&s)
 	}
-	s.masks = append(s.masks, defaultMasks...)
+	s.masks = append(s.masks, defaultMasks()...)
 	return s
 }
 

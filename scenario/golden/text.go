@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/understudy/understudy/llm"
 )
@@ -29,19 +30,18 @@ func Text(src interface{ Transcript() llm.Transcript }, options ...Option) strin
 // portable returns the outline of a conversation without what depends on the dialect.
 func portable(conversation llm.Transcript) llm.Outline {
 	steps := slices.Clone(conversation.Steps)
+	var offered, sorted []llm.Tool
 	for i := range steps {
-		steps[i].Request.Tools = slices.SortedFunc(slices.Values(steps[i].Request.Tools), func(a, b llm.Tool) int { return cmp.Compare(a.Name, b.Name) })
+		if tools := steps[i].Request.Tools; !slices.Equal(tools, offered) {
+			offered, sorted = tools, slices.SortedFunc(slices.Values(tools), func(a, b llm.Tool) int { return cmp.Compare(a.Name, b.Name) })
+		}
+		steps[i].Request.Tools = sorted
 	}
 	byStep := make([]llm.Outline, len(steps))
 	for _, entry := range (llm.Transcript{Steps: steps}).Outline() {
 		byStep[entry.Step-1] = append(byStep[entry.Step-1], entry)
 	}
-	callOrder := map[result]int{}
-	for i, call := range conversation.Calls() {
-		if call.Result != nil {
-			callOrder[result{call.ResultStep, call.Name, call.Result.Content}] = i
-		}
-	}
+	callOrder := sync.OnceValue(func() map[result]int { return orderOfCalls(conversation) }) // only a batch of results needs it
 	var outline llm.Outline
 	for i, entries := range byStep {
 		sortResults(entries, callOrder)
@@ -55,16 +55,26 @@ type result struct {
 	tool, content string
 }
 
+func orderOfCalls(conversation llm.Transcript) map[result]int {
+	order := map[result]int{}
+	for i, call := range conversation.Calls() {
+		if call.Result != nil {
+			order[result{call.ResultStep, call.Name, call.Result.Content}] = i
+		}
+	}
+	return order
+}
+
 // sortResults puts results in the order of their calls, since parallel tools
 // finish in any order.
-func sortResults(entries llm.Outline, callOrder map[result]int) {
+func sortResults(entries llm.Outline, callOrder func() map[result]int) {
 	for start := 0; start < len(entries); start++ {
 		end := start
 		for end < len(entries) && (entries[end].Kind == llm.EntryResult || entries[end].Kind == llm.EntryToolError) {
 			end++
 		}
 		slices.SortStableFunc(entries[start:end], func(a, b llm.Entry) int {
-			return callOrder[result{a.Step, a.Tool, a.Text}] - callOrder[result{b.Step, b.Tool, b.Text}]
+			return callOrder()[result{a.Step, a.Tool, a.Text}] - callOrder()[result{b.Step, b.Tool, b.Text}]
 		})
 		start = end
 	}
@@ -115,7 +125,8 @@ func portableResult(entry llm.Entry) string {
 	}
 	content := llm.JSON(entry.Text)
 	var object map[string]llm.JSON
-	if content.Decode(&object) == nil && len(object) == 1 {
+	named := slices.ContainsFunc(wrappers, func(key string) bool { return strings.Contains(entry.Text, `"`+key+`"`) })
+	if named && content.Decode(&object) == nil && len(object) == 1 {
 		for _, key := range wrappers {
 			content = cmp.Or(object[key], content)
 		}
