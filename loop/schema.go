@@ -17,8 +17,7 @@ func newValidator(text llm.JSON) (validator, error) {
 	if err != nil {
 		return validator{}, err
 	}
-	var root struct{ Type llm.JSON }
-	if err := text.Decode(&root); err != nil || !isObject(text) || root.Type != "" && root.Type != `"object"` {
+	if !compiled.ForObjects() {
 		return validator{}, errors.New(`providers take only a schema of "type": "object"`)
 	}
 	return validator{compiled}, nil

@@ -22,8 +22,17 @@ var ErrUnusable = errors.New("the schema cannot be used")
 
 // A Schema is ready to validate values, and safe for concurrent use.
 type Schema struct {
-	resolved *jsonschema.Resolved
-	ordered  func() *jsonschema.Resolved
+	resolved   *jsonschema.Resolved
+	ordered    func() *jsonschema.Resolved
+	forObjects func() bool
+}
+
+// ForObjects reports whether the schema is an object whose type is "object" or left out.
+func (s *Schema) ForObjects() bool { return s.forObjects() }
+
+func forObjects(text llm.JSON) bool {
+	var root *struct{ Type llm.JSON }
+	return json.Unmarshal([]byte(text), &root) == nil && root != nil && (root.Type == "" || root.Type == `"object"`)
 }
 
 type compilation struct {
@@ -62,7 +71,11 @@ func compile(text llm.JSON) (*Schema, error) {
 	if err := checkRefs(text); err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrUnusable, err)
 	}
-	return &Schema{resolved, sync.OnceValue(func() *jsonschema.Resolved { return inOrder(&root) })}, nil
+	return &Schema{
+		resolved:   resolved,
+		ordered:    sync.OnceValue(func() *jsonschema.Resolved { return inOrder(&root) }),
+		forObjects: sync.OnceValue(func() bool { return forObjects(text) }),
+	}, nil
 }
 
 // Validate returns why value does not fit the schema, or nil.
