@@ -52,9 +52,10 @@ func readExpect(v yamldoc.Value) []Check {
 
 func readChecks(key string, v yamldoc.Value) []Check {
 	if check, ok := listChecks[key]; ok {
-		var calls []ExpectedCall
-		for _, item := range v.Items() {
-			calls = append(calls, readExpectedCall(item))
+		items := v.Items()
+		calls := make([]ExpectedCall, len(items))
+		for i, item := range items {
+			calls[i] = readExpectedCall(item)
 		}
 		return []Check{check(calls...)}
 	}

@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // MatcherPrefix starts a key that names a matcher, inside a wanted value.
@@ -27,8 +28,10 @@ func LooksLikeMatcher(keys []string) bool {
 	return len(keys) > 0 && !slices.ContainsFunc(keys, func(key string) bool { return !slices.Contains(Matchers, key) })
 }
 
-var wholeReference = regexp.MustCompile(`^\$\{(result|args|user)(\.[^}]*)?\}$`)
+var wholeReference = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\$\{(result|args|user)(\.[^}]*)?\}$`) })
 
 // LooksLikeReference reports whether wanted text was probably copied from a
 // script. It would never match either.
-func LooksLikeReference(text string) bool { return wholeReference.MatchString(text) }
+func LooksLikeReference(text string) bool {
+	return strings.HasPrefix(text, "${") && wholeReference().MatchString(text)
+}

@@ -25,10 +25,11 @@ var (
 
 // ReadScript reads a list of rules, and reports whether any of them must be used.
 func ReadScript(v yamldoc.Value) (script mockprovider.Script, binding bool) {
-	for _, item := range v.Some() {
+	script = yamldoc.Each(v, func(item yamldoc.Value) mockprovider.Rule {
 		rule, optional := readRule(item)
-		script, binding = append(script, rule), binding || !optional
-	}
+		binding = binding || !optional
+		return rule
+	})
 	return script, binding
 }
 
@@ -74,7 +75,7 @@ func readRule(v yamldoc.Value) (rule mockprovider.Rule, optional bool) {
 }
 
 func readTrigger(f yamldoc.Fields) mockprovider.Trigger {
-	trigger := mockprovider.OnAny()
+	var trigger mockprovider.Trigger
 	switch key := f.OneOf(triggerKeys...); key {
 	case "user":
 		trigger = mockprovider.OnUser(f[key].Text())
@@ -86,8 +87,9 @@ func readTrigger(f yamldoc.Fields) mockprovider.Trigger {
 		trigger = mockprovider.OnResult(f[key].Filled())
 	case "error":
 		trigger = mockprovider.OnError(f[key].Filled())
-	case "any":
+	default:
 		f[key].True()
+		trigger = mockprovider.OnAny()
 	}
 	if model := f["model"].Filled(); model != "" {
 		trigger = trigger.Model(model)
@@ -112,7 +114,7 @@ type builder struct {
 	parts int
 }
 
-func (b *builder) set(rule mockprovider.Rule) { b.rule, b.next = rule, rule }
+func (b *builder) set(rule mockprovider.Rule) { b.rule, b.next = rule, &b.rule }
 
 func (b *builder) addPart(rule mockprovider.Rule) {
 	b.set(rule)

@@ -19,7 +19,8 @@ func (v Value) Items() []Value {
 	case !v.IsList():
 		return []Value{v}
 	}
-	name := "an item of " + strings.TrimPrefix(v.name, "an item of ")
+	name := v.name
+	name.item = true
 	items := make([]Value, len(v.node.Content))
 	for i, n := range v.node.Content {
 		items[i] = v.child(n, name, n.Line)
@@ -37,8 +38,9 @@ func (v Value) Some() []Value {
 
 // Each reads [Value.Some] of the items.
 func Each[T any](v Value, read func(Value) T) []T {
-	var all []T
-	for _, item := range v.Some() {
+	items := v.Some()
+	all := slices.Grow([]T(nil), len(items))
+	for _, item := range items {
 		all = append(all, read(item))
 	}
 	return all
@@ -59,11 +61,11 @@ func (v Value) Members() []Member {
 		v.Want("a mapping")
 		return nil
 	}
-	var members, merged []Member
-	lines := map[string]int{}
+	var merged []Member
+	members, lines := make([]Member, 0, len(v.node.Content)/2), map[string]int{}
 	for pair := range slices.Chunk(v.node.Content, 2) {
 		key, line := Resolve(pair[0]), pair[0].Line
-		member := Member{key.Value, v.child(pair[1], display.Quote(key.Value), line)}
+		member := Member{key.Value, v.child(pair[1], name{key: key.Value, member: true}, line)}
 		switch first, seen := lines[key.Value]; {
 		case key.Kind != yaml.ScalarNode:
 			member.Fail("a key must be text; put text that starts with { or [ in quotes")
@@ -111,7 +113,13 @@ func (v Value) Unknown(what, name string, known []string) {
 
 // Among returns those of the keys that are present.
 func (f Fields) Among(keys ...string) []string {
-	return slices.DeleteFunc(slices.Clone(keys), func(key string) bool { return !f[key].Present() })
+	var present []string
+	for _, key := range keys {
+		if f[key].Present() {
+			present = append(present, key)
+		}
+	}
+	return present
 }
 
 // OneOf returns which of the keys is present, or "". More than one is a mistake.

@@ -55,7 +55,7 @@ func countValues(n *yaml.Node) int {
 
 // Root returns a tree that is already in memory as the file with that name.
 func Root(name string, root *yaml.Node) Value {
-	return Value{file: &File{name: name}, node: root, name: "the file", line: root.Line}
+	return Value{file: &File{name: name}, node: root, line: root.Line}
 }
 
 func parseText(name string, data []byte, maxDepth int) (*yaml.Node, error) {
@@ -63,9 +63,8 @@ func parseText(name string, data []byte, maxDepth int) (*yaml.Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	lines := bytes.Split(data, []byte("\n"))
-	if i := slices.IndexFunc(lines, func(line []byte) bool { return !utf8.Valid(line) || bytes.IndexByte(line, 0) >= 0 }); i >= 0 {
-		return nil, ErrorAt(i+1, "the text is not UTF-8; save the file as UTF-8")
+	if notText(data) {
+		return nil, ErrorAt(1+slices.IndexFunc(splitLines(data), notText), "the text is not UTF-8; save the file as UTF-8")
 	}
 	parse := ParseYAML
 	if strings.EqualFold(filepath.Ext(name), ".json") {
@@ -75,16 +74,20 @@ func parseText(name string, data []byte, maxDepth int) (*yaml.Node, error) {
 	if err == nil {
 		return root, nil
 	}
+	lines := splitLines(data)
 	if fault, ok := errors.AsType[*Error](err); ok && fault.Line <= len(lines) && strings.HasPrefix(fault.Cause, "invalid ") {
 		fault.Cause += syntaxHint(fault, lines)
 	}
 	return nil, BlameConflict(data, err)
 }
 
-var misplacedSpace = regexp.MustCompile(`(^ *-?|:)\x{a0}`)
+func notText(data []byte) bool { return !utf8.Valid(data) || bytes.IndexByte(data, 0) >= 0 }
+
+func splitLines(data []byte) [][]byte { return bytes.Split(data, []byte("\n")) }
 
 // syntaxHint names the usual causes of a syntax error.
 func syntaxHint(fault *Error, lines [][]byte) string {
+	misplacedSpace := regexp.MustCompile(`(^ *-?|:)\x{a0}`)
 	line := string(lines[fault.Line-1])
 	before, _, hasReference := strings.Cut(line, "${")
 	for number := max(fault.Line-1, 1); number <= fault.Line; number++ { // the parser may notice a line late

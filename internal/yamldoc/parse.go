@@ -47,11 +47,9 @@ func LineAt(data []byte, offset int) int {
 	return 1 + bytes.Count(data[:min(offset, len(data))], []byte("\n"))
 }
 
-var conflictMarker = regexp.MustCompile(`(?m)^<<<<<<< `)
-
 // BlameConflict returns the merge conflict in data if there is one, and else err.
 func BlameConflict(data []byte, err error) error {
-	if at := conflictMarker.FindIndex(data); at != nil {
+	if at := regexp.MustCompile(`(?m)^<<<<<<< `).FindIndex(data); at != nil {
 		return ErrorAt(LineAt(data, at[0]), "unresolved merge conflict")
 	}
 	return err

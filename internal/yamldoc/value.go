@@ -2,10 +2,10 @@ package yamldoc
 
 import (
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
+	"unicode"
 
 	"go.yaml.in/yaml/v4"
 
@@ -19,8 +19,25 @@ import (
 type Value struct {
 	file *File
 	node *yaml.Node
-	name string // for messages
+	name name
 	line int
+}
+
+// A name is what messages call a value. It is spelled out only for a mistake.
+type name struct {
+	key          string
+	member, item bool // if not a member, it is the file
+}
+
+func (n name) String() string {
+	text := "the file"
+	if n.member {
+		text = display.Quote(n.key)
+	}
+	if n.item {
+		return "an item of " + text
+	}
+	return text
 }
 
 // Present reports whether the value was written.
@@ -39,10 +56,10 @@ func (v Value) IsScalar() bool { return v.Present() && v.node.Kind == yaml.Scala
 func (v Value) IsEmpty() bool { return (v.IsMapping() || v.IsList()) && len(v.node.Content) == 0 }
 
 // Name returns what messages call the value.
-func (v Value) Name() string { return v.name }
+func (v Value) Name() string { return v.name.String() }
 
 // Place returns the value's file and line.
-func (v Value) Place() string { return fmt.Sprintf("%s:%d", v.file.name, v.line) }
+func (v Value) Place() string { return v.file.name + ":" + strconv.Itoa(v.line) }
 
 // Fail notes a mistake at the value's line.
 func (v Value) Fail(format string, args ...any) {
@@ -70,22 +87,18 @@ func (v Value) Want(what string) {
 	}
 }
 
-var numberSign = regexp.MustCompile(`^#\d\S*`)
-
 // child returns the value at n, and notes what YAML would drop from it in silence.
-func (v Value) child(n *yaml.Node, name string, line int) Value {
+func (v Value) child(n *yaml.Node, name name, line int) Value {
 	n = Resolve(n)
 	c := Value{v.file, n, name, line}
 	if n.Style&yaml.TaggedStyle != 0 && n.ShortTag() != "!!str" {
 		c.Fail("the tag %s is not supported; put text that starts with ! in quotes", display.Quote(n.ShortTag()))
 	}
-	if lost := numberSign.FindString(n.LineComment); lost != "" && isPlain(n) {
-		c.Fail("YAML reads %s as a comment; put the text in quotes, or a space after the #", display.Quote(lost))
+	if comment := n.LineComment; len(comment) > 1 && unicode.IsDigit(rune(comment[1])) && isPlain(n) {
+		c.Fail("YAML reads %s as a comment; put the text in quotes, or a space after the #", display.Quote(strings.Fields(comment)[0]))
 	}
 	return c
 }
-
-var bareFraction = regexp.MustCompile(`^(-?)(\.\d+)$`)
 
 // plainLiteral returns the JSON for unquoted text that is not a string. Only
 // JSON's own spellings count, so 007, 0x1F, no and dates stay text.
@@ -99,7 +112,9 @@ func plainLiteral(text string) (string, bool) {
 	if strings.IndexAny(text, "-.0123456789") != 0 {
 		return "", false
 	}
-	text = bareFraction.ReplaceAllString(text, "${1}0$2")
+	if sign, fraction, ok := strings.Cut(text, "."); ok && (sign == "" || sign == "-") && strings.Trim(fraction, "0123456789") == "" {
+		text = sign + "0." + fraction
+	}
 	return text, jsonx.Valid(text)
 }
 
