@@ -175,7 +175,7 @@ func (e *ExpectedCall) fits(c *comparison, call *madeCall) bool {
 func (e *ExpectedCall) mismatch(r *run, call *madeCall) *finding {
 	c := &comparison{run: r, explain: true}
 	e.fits(c, call)
-	return found(call.mark, "%s", c.report(call.place()+": "+c.subject))
+	return found(call.mark(), "%s", c.report(call.place()+": "+c.subject))
 }
 
 func (call *madeCall) answered(c *comparison) bool {

@@ -19,11 +19,11 @@ func Answer(matchers ...Matcher) Check {
 		case r.answer != nil:
 			answer, thing = *r.answer, fmt.Sprintf("the agent returned the wrong answer after step %d", last)
 		case step.Final():
-			answer, thing = r.transcript.Answer(), fmt.Sprintf("step %d: wrong answer", last)
+			answer, thing = r.finalText(), fmt.Sprintf("step %d: wrong answer", last)
 		default:
 			return found(atStep(last, llm.EntryStep), "step %d: no final answer\n  want: %s\n  got:  %s", last, m, unfinished(step))
 		}
-		if c := (&comparison{run: r, step: last, explain: true}); !m.holds(c, prose(answer)) {
+		if c := m.mismatch(r, last, prose(answer)); c != nil {
 			return found(atStep(last, llm.EntryText), "%s", c.report(thing))
 		}
 		return nil

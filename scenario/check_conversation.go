@@ -32,16 +32,16 @@ func conversations(title, opening string, checks []Check) Check {
 		invalid = errors.New("no checks were given, so it could not have failed")
 	}
 	return Check{description: title + ": " + strings.Join(descriptions, "; "), invalid: invalid, inspect: func(r *run) *finding {
-		all := r.transcript.Conversations()
+		all := r.conversations()
 		var others []string
-		for i, conversation := range all {
-			first := conversation.Steps[0].Request
+		for i, part := range all {
+			first := part.transcript.Steps[0].Request
 			said := userText(first)
 			if !strings.Contains(said, opening) && !strings.Contains(first.System, opening) {
 				others = append(others, display.Quote(said))
 				continue
 			}
-			part := &run{transcript: conversation, earlier: r.earlier, loopErrors: r.loopErrors, isError: slices.Clone(r.isError)}
+			part.isError = slices.Clone(r.isError)
 			if failed, ok := errors.AsType[failure](part.verify(checks)); ok {
 				f := *failed[0]
 				f.reason = fmt.Sprintf("conversation %d of %d, with its steps counted from 1: %s\n%s", i+1, len(all), f.check, f.reason)
@@ -53,6 +53,15 @@ func conversations(title, opening string, checks []Check) Check {
 		}
 		return nil
 	}}
+}
+
+func (r *run) conversations() []*run {
+	if r.parts == nil {
+		for _, conversation := range r.transcript.Conversations() {
+			r.parts = append(r.parts, &run{transcript: conversation, earlier: r.earlier, loopErrors: r.loopErrors})
+		}
+	}
+	return r.parts
 }
 
 func userText(req llm.Request) string {

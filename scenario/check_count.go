@@ -80,7 +80,7 @@ func (r *run) tooMany(want ExpectedCall, most int) *finding {
 			}
 		}
 		if len(sure) > most {
-			return found(sure[most].mark, "too many calls\n  want: %d\n  got:  %d%s", most, len(sure), bullets("counted", sure))
+			return found(sure[most].mark(), "too many calls\n  want: %d\n  got:  %d%s", most, len(sure), bullets("counted", sure))
 		}
 		if len(sure)+len(unsure) > most {
 			return want.mismatch(r, unsure[0])
@@ -93,7 +93,10 @@ func (r *run) tooMany(want ExpectedCall, most int) *finding {
 // calls, and those of each reply that a retry replaced. So every call that the
 // model asked for counts, yet a retry does not count twice.
 func (r *run) everyAsked() [][]*madeCall {
-	lists := [][]*madeCall{r.calls()}
+	if r.asked != nil {
+		return r.asked
+	}
+	r.asked = [][]*madeCall{r.calls()}
 	kept := make([]int, len(r.transcript.Steps))
 	for _, call := range r.calls() {
 		kept[call.Step-1]++
@@ -104,19 +107,19 @@ func (r *run) everyAsked() [][]*madeCall {
 			calls = append(calls, llm.Call{Step: i + 1, Name: call.Name, Arguments: call.Arguments})
 		}
 		if len(calls) > kept[i] {
-			lists = append(lists, decodeCalls(calls))
+			r.asked = append(r.asked, decodeCalls(calls))
 		}
 	}
-	return lists
+	return r.asked
 }
 
 // unoffered fails a limit on a tool that the model had no way to ask for.
 func (r *run) unoffered(name string) *finding {
-	offered := r.offered(func(tool llm.Tool) bool { return !tool.Server })
+	offered := r.offered(func(tool offer) bool { return !tool.server })
 	if slices.Contains(offered, name) || slices.ContainsFunc(r.calls(), func(call *madeCall) bool { return call.Name == name }) {
 		return nil
 	}
-	if slices.Contains(r.offered(func(tool llm.Tool) bool { return tool.Server }), name) {
+	if slices.Contains(r.offered(func(tool offer) bool { return tool.server }), name) {
 		return found(mark{}, "could not have failed: the provider runs %s itself, and only the agent's tools are counted", display.Quote(name))
 	}
 	return found(mark{}, "could not have failed: no request offered %s%s\n  offered: %s",
@@ -128,7 +131,7 @@ func (r *run) unoffered(name string) *finding {
 func (r *run) unknownArgument(want ExpectedCall) *finding {
 	var needs []string
 	for _, m := range want.arguments {
-		needs = append(needs, m.needs...)
+		needs = append(needs, m.neededFields()...)
 	}
 	if len(needs) == 0 {
 		return nil

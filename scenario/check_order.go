@@ -36,7 +36,7 @@ func Calls(calls ...ExpectedCall) Check {
 			previousStep, rest = rest[0].Step, rest[taken:]
 		}
 		if len(rest) > 0 {
-			return found(rest[0].mark, "%s: not expected\n  want: no more calls\n  got:  %s", rest[0].place(), rest[0].signature())
+			return found(rest[0].mark(), "%s: not expected\n  want: no more calls\n  got:  %s", rest[0].place(), rest[0].signature())
 		}
 		return nil
 	}}
@@ -52,13 +52,13 @@ func turnLength(calls []*madeCall) int {
 
 func (r *run) exactTurn(want ExpectedCall, turn []*madeCall, previousStep int) *finding {
 	if turn[0].Step == previousStep {
-		return found(turn[0].mark, "%s: shares its turn with the call before it\n  want: %s in a turn of their own", turn[0].place(), want)
+		return found(turn[0].mark(), "%s: shares its turn with the call before it\n  want: %s in a turn of their own", turn[0].place(), want)
 	}
 	if p := r.pairUp(want.turn, turn, (*ExpectedCall).fits); len(p.missing)+len(p.surplus) > 0 {
 		f := p.finding(r, true, true)
 		f.reason = fmt.Sprintf("step %d does not hold these calls in one turn\n%s", turn[0].Step, f.reason)
 		if f.at == atEnd {
-			f.at = turn[0].mark
+			f.at = turn[0].mark()
 		}
 		return f
 	}
@@ -116,7 +116,7 @@ func (r *run) outOfOrder(want ExpectedCall, next int) *finding {
 	if near := r.nearest(want, calls[next:]); near != nil {
 		f.at, f.reason = near.at, f.reason+"\nnearest is "+near.reason
 	} else if early := r.through(want, calls[:next]); early > 0 {
-		f.at, f.reason = calls[early-1].mark, f.reason+"\nIt came earlier, as "+calls[early-1].place()+"."
+		f.at, f.reason = calls[early-1].mark(), f.reason+"\nIt came earlier, as "+calls[early-1].place()+"."
 	}
 	f.reason += r.hint(want)
 	return f

@@ -23,10 +23,10 @@ func Model(name string) Check {
 func everyRequest(thing string, kind llm.EntryKind, m Matcher, read func(llm.Request) string) Check {
 	return Check{description: thing + ": " + m.description, invalid: m.Err(), inspect: func(r *run) *finding {
 		for i, step := range r.transcript.Steps {
-			c, got := &comparison{run: r, step: i + 1}, prose(read(step.Request))
-			if step.IsModelCall() && !m.holds(c, got) {
-				c.explain = true
-				m.holds(c, got)
+			if !step.IsModelCall() {
+				continue
+			}
+			if c := m.mismatch(r, i+1, prose(read(step.Request))); c != nil {
 				return found(atStep(i+1, kind), "%s", c.report(fmt.Sprintf("step %d: wrong %s", i+1, thing)))
 			}
 		}
@@ -48,7 +48,7 @@ func OffersOnly(tools ...string) Check { return offers("offers only", slices.Clo
 
 func offers(title string, tools []string, only bool) Check {
 	return Check{description: title + ": " + display.List(tools), inspect: func(r *run) *finding {
-		offered := r.offered(func(llm.Tool) bool { return true })
+		offered := r.offered(anyOffer)
 		both := fmt.Sprintf("\n  want: %s\n  got:  %s", display.List(tools), display.List(offered))
 		for _, name := range tools {
 			if !slices.Contains(offered, name) {

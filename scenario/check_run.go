@@ -1,7 +1,6 @@
 package scenario
 
 import (
-	"maps"
 	"slices"
 
 	"github.com/understudy/understudy/internal/advice"
@@ -19,7 +18,14 @@ type run struct {
 	loopErrors bool           // tool errors follow the built-in loop's convention, as with ErrorsAreJSON
 
 	isError []func(*run, string) bool // from the options among the checks
-	made    []*madeCall               // nil until a check needs the calls
+
+	// Each of these is nil until a check needs it, and then serves them all.
+	made    []*madeCall
+	asked   [][]*madeCall
+	said    *string
+	parts   []*run
+	tools   map[offer]bool
+	before  []llm.Call                // of the earlier turns
 	sources map[source]map[string]int // for FromResult: the first step that carried each value
 }
 
@@ -84,7 +90,7 @@ type madeCall struct {
 	llm.Call
 	position  int // among the run's calls, counted from 1; 0 for one that a retry replaced
 	arguments any
-	mark      mark
+	preceding []llm.Call
 }
 
 func (r *run) calls() []*madeCall {
@@ -99,28 +105,58 @@ func (r *run) calls() []*madeCall {
 
 func decodeCalls(calls []llm.Call) []*madeCall {
 	made := make([]*madeCall, len(calls))
-	seen := map[mark]int{}
 	for i, call := range calls {
-		at := mark{Entry: llm.Entry{Step: call.Step, Kind: llm.EntryCall, Tool: call.Name, Text: string(call.Arguments.Canonical())}}
 		arguments, err := decode(call.Arguments)
 		if err != nil {
 			arguments = broken(call.Arguments)
 		}
-		made[i] = &madeCall{Call: call, arguments: arguments, mark: mark{at.Entry, seen[at]}}
-		seen[at]++
+		made[i] = &madeCall{Call: call, arguments: arguments, preceding: calls[:i]}
 	}
 	return made
 }
 
+func (call *madeCall) mark() mark {
+	arguments := call.Arguments.Canonical()
+	at := mark{Entry: llm.Entry{Step: call.Step, Kind: llm.EntryCall, Tool: call.Name, Text: string(arguments)}}
+	for _, other := range call.preceding {
+		if other.Step == call.Step && other.Name == call.Name && other.Arguments.Canonical() == arguments {
+			at.twins++
+		}
+	}
+	return at
+}
+
+func (r *run) finalText() string {
+	if r.said == nil {
+		r.said = new(r.transcript.Answer())
+	}
+	return *r.said
+}
+
+// An offer is a tool that some request named.
+type offer struct {
+	name   string
+	server bool
+}
+
+func anyOffer(offer) bool { return true }
+
 // offered returns the sorted names of the tools in any request.
-func (r *run) offered(keep func(llm.Tool) bool) []string {
-	seen := map[string]bool{}
-	for _, step := range r.transcript.Steps {
-		for _, tool := range step.Request.Tools {
-			if keep(tool) {
-				seen[tool.Name] = true
+func (r *run) offered(keep func(offer) bool) []string {
+	if r.tools == nil {
+		r.tools = map[offer]bool{}
+		for _, step := range r.transcript.Steps {
+			for _, tool := range step.Request.Tools {
+				r.tools[offer{tool.Name, tool.Server}] = true
 			}
 		}
 	}
-	return slices.Sorted(maps.Keys(seen))
+	var names []string
+	for tool := range r.tools {
+		if keep(tool) {
+			names = append(names, tool.name)
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
 }

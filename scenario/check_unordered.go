@@ -7,7 +7,6 @@ import (
 
 	"github.com/understudy/understudy/internal/bipartite"
 	"github.com/understudy/understudy/internal/display"
-	"github.com/understudy/understudy/llm"
 )
 
 // CallsInAnyOrder checks that the run made exactly these calls, in any order.
@@ -53,8 +52,10 @@ type pairing struct {
 }
 
 func (r *run) pairUp(wants []ExpectedCall, calls []*madeCall, fits func(*ExpectedCall, *comparison, *madeCall) bool) pairing {
-	c := &comparison{run: r}
-	partners := bipartite.Match(len(wants), len(calls), func(i, j int) bool { return fits(&wants[i], c, calls[j]) })
+	c, index := &comparison{run: r}, indexCalls(calls)
+	partners := bipartite.Match(len(wants), len(calls),
+		func(i int) []int { return index.candidates(&wants[i]) },
+		func(i, j int) bool { return fits(&wants[i], c, calls[j]) })
 	var p pairing
 	p.surplus = slices.Clone(calls)
 	for i, j := range partners {
@@ -74,7 +75,7 @@ func (p pairing) finding(r *run, showMissing, showSurplus bool) *finding {
 		f.reason = bullets("missing", p.missing)
 	}
 	if showSurplus && len(p.surplus) > 0 {
-		f.reason, f.at = f.reason+bullets("surplus", p.surplus), p.surplus[0].mark
+		f.reason, f.at = f.reason+bullets("surplus", p.surplus), p.surplus[0].mark()
 	}
 	for _, want := range p.missing {
 		if near := r.nearest(want, p.surplus); near != nil {
@@ -114,7 +115,7 @@ func (r *run) nearest(want ExpectedCall, calls []*madeCall) *finding {
 
 // hint points out an expected tool that the run knows nothing of.
 func (r *run) hint(want ExpectedCall) string {
-	offered := r.offered(func(llm.Tool) bool { return true })
+	offered := r.offered(anyOffer)
 	if want.turn != nil || len(offered) == 0 || slices.Contains(offered, want.name) {
 		return ""
 	}

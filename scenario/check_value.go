@@ -1,14 +1,18 @@
 package scenario
 
 import (
+	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"maps"
 	"reflect"
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
+
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/understudy/understudy/internal/jsonx"
 	"github.com/understudy/understudy/llm"
@@ -24,34 +28,52 @@ type (
 )
 
 func decode(text llm.JSON) (any, error) {
-	var value any
-	if err := text.Decode(&value); err != nil {
-		return nil, err
+	if err := jsonx.Check(string(text)); err != nil {
+		return nil, cmp.Or(text.Decode(new(any)), err) // encoding/json has the plainer words
 	}
-	return exactNumbers(value), nil
+	return readValue(jsontext.NewDecoder(bytes.NewBufferString(string(text)), jsonx.Lenient)), nil
 }
 
-func exactNumbers(value any) any {
-	switch v := value.(type) {
-	case json.Number:
-		digits := plainDigits(string(v))
-		if f, err := v.Float64(); err == nil && plainDigits(strconv.FormatFloat(f, 'e', -1, 64)) == digits {
-			if f == 0 {
-				return 0.0 // not -0
-			}
-			return f
+// readValue reads the next value of valid JSON.
+func readValue(d *jsontext.Decoder) any {
+	switch token, _ := d.ReadToken(); token.Kind() {
+	case '"':
+		return token.String()
+	case '0':
+		return exactNumber(token.String())
+	case 't', 'f':
+		return token.Bool()
+	case '[':
+		items := []any{}
+		for d.PeekKind() != ']' {
+			items = append(items, readValue(d))
 		}
-		return json.Number(digits)
-	case []any:
-		for i := range v {
-			v[i] = exactNumbers(v[i])
+		_, _ = d.ReadToken()
+		return items
+	case '{':
+		fields := map[string]any{}
+		for name, _ := d.ReadToken(); name.Kind() == '"'; name, _ = d.ReadToken() {
+			key := name.String() // the next read voids the token
+			fields[key] = readValue(d)
 		}
-	case map[string]any:
-		for key := range v {
-			v[key] = exactNumbers(v[key])
-		}
+		return fields
 	}
-	return value
+	return nil
+}
+
+func exactNumber(number string) any {
+	if n, err := strconv.ParseInt(number, 10, 53); err == nil {
+		return float64(n)
+	}
+	digits := plainDigits(number)
+	f, err := strconv.ParseFloat(number, 64)
+	switch {
+	case err != nil || plainDigits(strconv.FormatFloat(f, 'e', -1, 64)) != digits:
+		return json.Number(digits)
+	case f == 0:
+		return 0.0 // not -0
+	}
+	return f
 }
 
 // plainDigits spells equal numbers alike. It works on the text because
@@ -93,8 +115,14 @@ func wantedAt(value any, depth int) (_ any, err error) {
 		return nil, errors.New("the wanted value contains itself, or is nested over 1000 deep")
 	}
 	switch v := value.(type) {
+	case nil, bool:
+		return value, nil
+	case string:
+		if utf8.ValidString(v) {
+			return value, nil
+		}
 	case Matcher:
-		return v, v.Err()
+		return value, v.Err()
 	case llm.JSON:
 		return decode(v)
 	case json.Marshaler:
@@ -161,7 +189,8 @@ func spellTo(text *strings.Builder, value any) {
 			if i > 0 {
 				text.WriteByte(',')
 			}
-			fmt.Fprintf(text, "%s:", jsonx.Quote(key))
+			text.WriteString(jsonx.Quote(key))
+			text.WriteByte(':')
 			spellTo(text, v[key])
 		}
 		text.WriteByte('}')

@@ -124,9 +124,11 @@ func (t cannedTool) start(env *Env) loop.Tool {
 	}
 	tool := t.Tool
 	tool.Run = func(_ context.Context, arguments llm.JSON) (string, error) {
+		got, err := decode(arguments)
+		compared := &comparison{run: &run{}}
+		i := slices.IndexFunc(t.cases, func(c cannedCase) bool { return err == nil && c.fits(compared, got) })
 		mu.Lock()
 		defer mu.Unlock()
-		i := slices.IndexFunc(t.cases, func(c cannedCase) bool { return c.fits(arguments) })
 		switch {
 		case len(t.cases) == 0:
 			return "", unanswerable(arguments, "give it returns, error, sequence or cases")
@@ -144,7 +146,6 @@ func (t cannedTool) start(env *Env) loop.Tool {
 	return tool
 }
 
-func (c cannedCase) fits(arguments llm.JSON) bool {
-	got, err := decode(arguments)
-	return err == nil && !slices.ContainsFunc(c.arguments, func(m Matcher) bool { return !m.holds(&comparison{run: &run{}}, got) })
+func (c cannedCase) fits(compared *comparison, arguments any) bool {
+	return !slices.ContainsFunc(c.arguments, func(m Matcher) bool { return !m.holds(compared, arguments) })
 }

@@ -21,8 +21,8 @@ import (
 type Matcher struct {
 	description string
 	invalid     error
-	optional    bool     // the field may be absent
-	needs       []string // the fields without which no object matches
+	optional    bool // the field may be absent
+	literal     any  // the wanted value, if whatever matches holds all of its plain parts
 	// match may record a finer difference than "this value, for this description".
 	match func(c *comparison, got any) bool
 }
@@ -53,6 +53,17 @@ func (m Matcher) holds(c *comparison, got any) bool {
 	return m.match(c, got)
 }
 
+// mismatch returns nil if got matches, and else the explained difference.
+func (m Matcher) mismatch(r *run, step int, got any) *comparison {
+	c := &comparison{run: r, step: step}
+	if m.holds(c, got) {
+		return nil
+	}
+	c.explain = true
+	m.holds(c, got)
+	return c
+}
+
 // Equals matches a value equal to want. Values compare as JSON: key order and
 // the spelling of a number do not count, and no digit is lost. A text is
 // compared as it is with a string, and read as JSON for any other want.
@@ -64,11 +75,11 @@ func Equals(want any, options ...cmp.Option) Matcher {
 	if m, ok := value.(Matcher); ok {
 		return m
 	}
-	var needs []string
-	if fields, ok := value.(map[string]any); ok && len(options) == 0 {
-		needs = neededFields(fields)
+	var literal any
+	if len(options) == 0 {
+		literal = value
 	}
-	return Matcher{description: spell(value), invalid: err, needs: needs, match: func(c *comparison, got any) bool {
+	return Matcher{description: brief(spell(value)), invalid: err, literal: literal, match: func(c *comparison, got any) bool {
 		if _, ok := got.(broken); ok || len(options) == 0 {
 			return c.equal(value, got)
 		}
@@ -84,15 +95,21 @@ func Equals(want any, options ...cmp.Option) Matcher {
 func Partial(fields llm.Args) Matcher {
 	value, err := wanted(fields)
 	want, _ := value.(map[string]any)
-	return Matcher{description: "at least " + spell(want), invalid: err, needs: neededFields(want), match: func(c *comparison, got any) bool {
+	return Matcher{description: "at least " + brief(spell(want)), invalid: err, literal: want, match: func(c *comparison, got any) bool {
 		return c.parsed(want, got, func(got any) bool { return c.fields(want, got, true) })
 	}}
 }
 
-func neededFields(want map[string]any) []string {
+// brief cuts a description well past what messages show of it, since each
+// matcher around this one copies it.
+func brief(description string) string { return display.Clip(description, 1000) }
+
+// neededFields returns the fields without which no object matches.
+func (m Matcher) neededFields() []string {
+	want, _ := m.literal.(map[string]any)
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(want)), func(key string) bool {
-		m, ok := want[key].(Matcher)
-		return ok && m.optional
+		field, ok := want[key].(Matcher)
+		return ok && field.optional
 	})
 }
 
@@ -212,12 +229,12 @@ func combine[T any](word string, wants []T) (m Matcher, inner []Matcher) {
 	if len(wants) == 0 {
 		m.invalid = errors.New("nothing to match was given")
 	}
-	descriptions := make([]string, len(wants))
+	descriptions, inner := make([]string, len(wants)), make([]Matcher, len(wants))
 	for i, want := range wants {
-		inner = append(inner, Equals(want))
+		inner[i] = Equals(want)
 		descriptions[i], m.invalid = inner[i].description, errors.Join(m.invalid, inner[i].Err())
 	}
-	m.description = strings.Join(descriptions, word)
+	m.description = brief(strings.Join(descriptions, word))
 	return m, inner
 }
 

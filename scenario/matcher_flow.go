@@ -48,10 +48,13 @@ func (r *run) valuesAt(s source) map[string]int {
 		return values
 	}
 	values := map[string]int{}
-	calls := r.earlier.Calls()
-	for i := range calls {
-		calls[i].ResultStep = 0 // before any step of this turn
+	if r.before == nil {
+		r.before = r.earlier.Calls()
+		for i := range r.before {
+			r.before[i].ResultStep = 0 // before any step of this turn
+		}
 	}
+	calls := slices.Clip(r.before)
 	for _, call := range r.calls() {
 		calls = append(calls, call.Call)
 	}

@@ -151,6 +151,9 @@ func (s Scenario) checkedRun(ctx context.Context, agent Agent, env *Env) Result 
 		}
 	}
 	checkTurn := func(i int, answer *string) {
+		if i+1 < len(turns) && len(turns[i].Expect)+len(turns[i+1].Expect) == 0 {
+			return // no check needs to know where this turn ends
+		}
 		result.Transcript = env.model.Transcript()
 		check(turns[i].Expect, earlierSteps, answer, fmt.Sprintf("turn %d: ", i+1))
 		earlierSteps = len(result.Transcript.Steps)
@@ -184,7 +187,7 @@ func (s Scenario) errorChecks(err error) []Check {
 	}
 	m := allOf(s.ErrorText)
 	return []Check{{description: "error: " + m.description, invalid: m.Err(), inspect: func(r *run) *finding {
-		if c := (&comparison{run: r, step: r.lastStep(), explain: true}); !m.holds(c, prose(err.Error())) {
+		if c := m.mismatch(r, r.lastStep(), prose(err.Error())); c != nil {
 			return found(atEnd, "%s", c.report("the agent returned the wrong error"))
 		}
 		return nil

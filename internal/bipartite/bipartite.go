@@ -7,17 +7,17 @@ import "slices"
 const None = -1
 
 // Match returns a maximum matching: for each of the left items, its partner
-// among the right items, or [None].
+// among the right items, or [None]. Only an item's candidates are tried, in order.
 //
 // It pairs greedily first, which settles the common case with few calls of
 // fits, and then looks for augmenting paths (Pothen and Fan's method).
-func Match(left, right int, fits func(i, j int) bool) []int {
+func Match(left, right int, candidates func(i int) []int, fits func(i, j int) bool) []int {
 	m := matching{
-		fits: fits, edges: make([][]int, left), seen: make([]bool, left),
+		candidates: candidates, fits: fits, edges: make([][]int, left), seen: make([]bool, left),
 		partner: slices.Repeat([]int{None}, left), owner: slices.Repeat([]int{None}, right),
 	}
 	for i := range left {
-		for j := range right {
+		for _, j := range candidates(i) {
 			if m.owner[j] == None && fits(i, j) {
 				m.partner[i], m.owner[j] = j, i
 				break
@@ -37,6 +37,7 @@ func Match(left, right int, fits func(i, j int) bool) []int {
 }
 
 type matching struct {
+	candidates     func(i int) []int
 	fits           func(i, j int) bool
 	edges          [][]int // of each left item, found when first needed
 	seen           []bool
@@ -51,7 +52,7 @@ func (m *matching) augment(i int) bool {
 	m.seen[i] = true
 	if m.edges[i] == nil {
 		m.edges[i] = []int{}
-		for j := range m.owner {
+		for _, j := range m.candidates(i) {
 			if m.fits(i, j) {
 				m.edges[i] = append(m.edges[i], j)
 			}

@@ -8,6 +8,14 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
+func upTo(n int) func(int) []int {
+	all := make([]int, n)
+	for j := range all {
+		all[j] = j
+	}
+	return func(int) []int { return all }
+}
+
 func TestMatchIsAsLargeAsExhaustiveSearchFinds(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 500 {
@@ -27,7 +35,7 @@ func TestMatchIsAsLargeAsExhaustiveSearchFinds(t *testing.T) {
 			return most
 		}
 		taken := map[int]bool{}
-		for i, j := range Match(left, right, fits) {
+		for i, j := range Match(left, right, upTo(right), fits) {
 			if j != None {
 				require.True(t, fits(i, j) && !taken[j])
 				taken[j] = true
@@ -40,7 +48,7 @@ func TestMatchIsAsLargeAsExhaustiveSearchFinds(t *testing.T) {
 func TestMatchWhereGreedyChoicesAreAllWrong(t *testing.T) {
 	const n = 300
 	tries := 0
-	partners := Match(n, n, func(i, j int) bool { tries++; return j < n-i })
+	partners := Match(n, n, upTo(n), func(i, j int) bool { tries++; return j < n-i })
 	assert.NotContains(t, partners, None)
 	assert.LessOrEqual(t, tries, 2*n*n)
 }
