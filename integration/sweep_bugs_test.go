@@ -122,6 +122,15 @@ var bugs = []struct {
 			return fresh.Ask(ctx, prompt)
 		}
 	}},
+	{"asks a new session to try again", agents.OpenAIResponses, []string{"bad_key"}, "lost its history", func(f *flawed) {
+		f.failed = func(ctx context.Context, _ string, _ error) (string, error) {
+			fresh, err := f.reopen()
+			if err != nil {
+				return "", err
+			}
+			return fresh.Ask(ctx, "That failed. Try again.")
+		}
+	}},
 	{"assumes that every tool exists", agents.Ollama, []string{"unknown_tool"}, "panicked", func(f *flawed) {
 		f.run = func(ctx context.Context, calls []agents.Call) []agents.Result {
 			for _, call := range calls {
