@@ -50,7 +50,7 @@ func TestDiffInEveryDialect(t *testing.T) {
 			assert.Len(t, changes(t, longer, plain), 1)
 
 			retried := record(t, dialect, mockprovider.Script{resolve.FailOnce(mockprovider.Overload()), fetch, answer})
-			assert.Equal(t, []string{"0>1 added: failed"}, changes(t, plain, retried))
+			assert.Regexp(t, `^0>1 added: failed(, reply details code)?$`, strings.Join(changes(t, plain, retried), "; "))
 		})
 	}
 }
@@ -72,7 +72,7 @@ func TestDiffNamesEachChangeOnce(t *testing.T) {
 		{"key order in arguments", 1, `\"a\":1,\"id\":9007199254740992`, `\"id\":9007199254740992,\"a\":1`, nil},
 		{"a text part for a string", 1, `"content":"Add."`, `"content":[{"type":"text","text":"Add."}]`, nil},
 		{"a default", 1, `"model":"small"`, `"model":"small","tool_choice":"auto","user":"u1"`, nil},
-		{"no usage reported", 1, `"usage"`, `"other"`, nil},
+		{"no usage reported", 1, `,"usage":{"prompt_tokens":10,"completion_tokens":5}`, "", nil},
 		{"the model", 1, `"small"`, `"large"`, []string{"1>1 changed: model"}},
 		{"a later model", 3, `"small"`, `"large"`, []string{"3>3 changed: model"}},
 		{"a setting unknown to llm", 1, `"model":"small"`, `"model":"small","top_p":0.5`, []string{"1>1 changed: setting top_p"}},

@@ -98,8 +98,9 @@ func (c *comparison) newSettings(a, b *Step) []Pair {
 // checkOrigins is for runs whose steps all agree. Their requests are then the
 // same unless they build on different steps, or tie results to different calls.
 func checkOrigins(rows []Row) {
+	var ids idReader
 	for i, row := range rows {
-		was, is := crossedResults(row.A), crossedResults(row.B)
+		was, is := ids.crossedResults(row.A), ids.crossedResults(row.B)
 		if row.A.sums.lineage != row.B.sums.lineage {
 			was, is = origin(row.A, "first"), origin(row.B, "second")
 		}

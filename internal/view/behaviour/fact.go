@@ -9,6 +9,7 @@ package behaviour
 
 import (
 	"crypto/sha256"
+	"encoding/binary"
 	"strings"
 
 	"github.com/understudy/understudy/internal/match"
@@ -20,7 +21,9 @@ type Fact struct {
 	Kind llm.EntryKind
 	Name string // of the tool or setting, if there is one
 	Text string
-	sum  digest // equal for facts that mean the same
+
+	compared string // Text without what is incidental
+	sum      digest // equal for facts that mean the same
 }
 
 // The kinds of fact, beside those of an outline.
@@ -38,7 +41,13 @@ const (
 )
 
 func newFact(kind llm.EntryKind, name, text string) Fact {
-	return Fact{kind, name, text, sumOf(string(kind), name, text)}
+	return Fact{Kind: kind, Name: name, Text: text}.meaning(text)
+}
+
+// meaning returns f to be compared by another text than it shows.
+func (f Fact) meaning(compared string) Fact {
+	f.compared, f.sum = compared, sumOf(string(f.Kind), f.Name, compared)
+	return f
 }
 
 // newData is newFact for text that may be JSON, whose spelling says nothing.
@@ -57,14 +66,18 @@ func sameLabel(a, b Fact) bool { return a.Kind == b.Kind && a.Name == b.Name }
 type digest [sha256.Size]byte
 
 func sumOf(texts ...string) digest {
-	var sum digest
+	joined := make([]byte, 0, 512)
 	for _, text := range texts {
-		sum = sum.and(sha256.Sum256([]byte(text)))
+		joined = append(binary.AppendUvarint(joined, uint64(len(text))), text...)
 	}
-	return sum
+	return sha256.Sum256(joined)
 }
 
-func (d digest) and(more digest) digest { return sha256.Sum256(append(d[:], more[:]...)) }
+func (d digest) and(more digest) digest {
+	var both [2 * sha256.Size]byte
+	copy(both[copy(both[:], d[:]):], more[:])
+	return sha256.Sum256(both[:])
+}
 
 func sumFacts(facts []Fact) digest {
 	var sum digest

@@ -31,12 +31,17 @@ type block struct {
 // A historyReader reads each message once, however often it was sent.
 type historyReader struct {
 	spellings spellings
-	blocks    map[*jsondoc.Node][]block
+	blocks    map[sentMessage][]block
 	edits     map[*Step][]edit
 }
 
+type sentMessage struct {
+	dialect  llm.Dialect
+	key, raw string
+}
+
 func newHistoryReader() *historyReader {
-	return &historyReader{newSpellings(), map[*jsondoc.Node][]block{}, map[*Step][]edit{}}
+	return &historyReader{newSpellings(), map[sentMessage][]block{}, map[*Step][]edit{}}
 }
 
 // describe says how the step's request changes the history. In brief, it does
@@ -113,10 +118,11 @@ func messagesOf(s *Step) jsondoc.Member {
 func (h *historyReader) blocksOf(s *Step, key string, messages []*jsondoc.Node) []block {
 	var pieces []block
 	for _, message := range messages {
-		blocks, ok := h.blocks[message]
+		sent := sentMessage{s.Dialect, key, message.Raw}
+		blocks, ok := h.blocks[sent]
 		if !ok {
 			blocks = splitMessage(essence(decode(h.spellings[s.Dialect].Item(key, message.Raw))))
-			h.blocks[message] = blocks
+			h.blocks[sent] = blocks
 		}
 		pieces = append(pieces, blocks...)
 	}
@@ -154,10 +160,14 @@ func splitMessage(v any) []block {
 	return blocks
 }
 
+// An idReader keeps its list of call ids from one history to the next.
+type idReader struct{ ids []string }
+
 // crossedResults lists the results in a history that do not answer its calls in
 // order. That is all that the ids tell the model.
-func crossedResults(s *Step) Fact {
-	var ids, crossed []string
+func (r *idReader) crossedResults(s *Step) Fact {
+	var crossed []string
+	ids := r.ids[:0]
 	results := 0
 	for _, message := range s.Request.Messages {
 		for _, part := range message.Parts {
@@ -176,5 +186,6 @@ func crossedResults(s *Step) Fact {
 			}
 		}
 	}
+	r.ids = ids
 	return newFact(llm.EntryHistory, "", strings.Join(append(crossed, "the other results answer the calls in order"), "\n"))
 }

@@ -1,11 +1,15 @@
 package behaviour
 
 import (
+	"errors"
 	"maps"
 	"slices"
+	"sync"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/understudy/understudy/internal/jsonx"
-	"github.com/understudy/understudy/llm"
 )
 
 // The fields that are no behaviour. Any field that is not listed counts, so a
@@ -16,10 +20,11 @@ var (
 		"stream", "stream_options", "previous_response_id", "conversation", "container",
 		"metadata", "requestMetadata", "user", "safety_identifier", "prompt_cache_key",
 	}
-	// In a message: ids, seals and cache marks.
+	// In a message: ids, seals, cache marks and measurements.
 	incidentalInMessage = []string{
 		"id", "call_id", "tool_call_id", "tool_use_id", "toolUseId", "tool_id", "container_id", "approval_request_id", "index",
 		"signature", "thoughtSignature", "thought_signature", "encrypted_content", "encrypted_index", "redactedContent", "cache_control",
+		"invocationMetrics", "confidenceScores",
 	}
 	// At the top of the response to any other call.
 	incidentalInResponse = []string{"id", "request_id", "requestId", "created", "created_at"}
@@ -30,20 +35,29 @@ var (
 	sealedBlocks = []any{"redacted_thinking", "reasoning.encrypted"}
 )
 
+// keepingDigits decodes a number as its text.
+var keepingDigits = sync.OnceValue(func() json.Options {
+	return json.JoinOptions(jsonx.Lenient, json.WithUnmarshalers(json.UnmarshalFromFunc(func(dec *jsontext.Decoder, v *any) error {
+		if dec.PeekKind() != '0' {
+			return errors.ErrUnsupported
+		}
+		digits, err := dec.ReadValue()
+		*v = digits.Clone()
+		return err
+	})))
+})
+
 // decode returns JSON as Go values, with every digit, or else the text itself.
 func decode(text string) any {
 	var v any
-	if llm.JSON(text).Decode(&v) != nil {
+	if text == "" || json.Unmarshal([]byte(text), &v, keepingDigits()) != nil {
 		return text
 	}
 	return v
 }
 
 // encode reverses decode, with sorted keys.
-func encode(v any) string {
-	text, _ := jsonx.MarshalValue(v) // whatever was decoded can be encoded
-	return text
-}
+func encode(v any) string { return jsonx.MustMarshal(v) }
 
 // essence removes from a piece of a message what is incidental or empty. It
 // returns nil if nothing is left.

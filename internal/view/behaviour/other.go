@@ -23,7 +23,7 @@ func otherCall(e cassette.Exchange) []Fact {
 		received := newFact(KindReceived, "", match.SpellBody(e.Response.Header.Get("Content-Type"), body))
 		if fields, ok := decode(received.Text).(map[string]any); ok {
 			maps.DeleteFunc(fields, func(key string, _ any) bool { return slices.Contains(incidentalInResponse, key) })
-			received.sum = sumOf(string(KindReceived), encode(fields))
+			received = received.meaning(encode(fields))
 		}
 		facts = append(facts, received)
 	}

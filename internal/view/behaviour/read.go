@@ -63,8 +63,7 @@ func Read(c *cassette.Cassette) *Run {
 		if s.IsModelCall() {
 			s.Settings = settings.read(s)
 			s.readEntries(outline[1:end], results)
-			events := eventsIn(s.Exchange.Response)
-			s.Reply = slices.Concat(s.Reply, unreadFields(s.Dialect, events, s.Reply), asides(events), alternatives(events))
+			s.Reply = append(s.Reply, undecoded(s)...)
 		} else {
 			s.Reply = otherCall(s.Exchange)
 		}
@@ -202,7 +201,8 @@ var incidentalInError = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`\b(req|resp|msg|rs|fc|call|toolu)_[A-Za-z]*\d\w{7,}|\b[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}\b|(\d+(\.\d+){3}|\]):\d+`)
 })
 
+func withoutIncidentals(text string) string { return incidentalInError().ReplaceAllString(text, "") }
+
 func failure(err *llm.Error) Fact {
-	text := err.Error()
-	return Fact{llm.EntryFailure, "", text, sumOf(string(llm.EntryFailure), string(err.Kind), incidentalInError().ReplaceAllString(text, ""))}
+	return newFact(llm.EntryFailure, "", err.Error()).meaning(withoutIncidentals(err.Error()))
 }

@@ -1,7 +1,9 @@
 package behaviour
 
 import (
+	"encoding/base64"
 	"fmt"
+	"iter"
 	"maps"
 	"slices"
 	"strconv"
@@ -38,9 +40,11 @@ func replyDetails(reply llm.Message) []Fact {
 	return nil
 }
 
-// besideTheMessage lists where a response holds words of the model, or sources
-// that it read, which are no part of its message.
-var besideTheMessage = []struct{ name, holder, path string }{
+// An aside is a place where a response holds words of the model, or sources that
+// it read, which are no part of its message.
+type aside struct{ name, holder, path string }
+
+var besideTheMessage = []aside{
 	{"speech", "audio", "choices.0.*.audio.transcript"},
 	{"tools run", "executed_tools", "choices.0.*.executed_tools.#.arguments"},
 	{"failed generation", "failed_generation", "error.failed_generation"},
@@ -49,6 +53,29 @@ var besideTheMessage = []struct{ name, holder, path string }{
 	{"sources", "groundingMetadata", "candidates.0.groundingMetadata.groundingChunks.#.*.title"},
 	{"passages", "groundingMetadata", "candidates.0.groundingMetadata.groundingChunks.#.*.text"},
 	{"pages", "urlContextMetadata", "candidates.0.urlContextMetadata.urlMetadata"},
+}
+
+// undecoded returns the facts of a response that its dialect's decoder does not report.
+func undecoded(s *Step) []Fact {
+	search := fieldSearch{shape: responseShapes[s.Dialect], found: map[fieldPlace][]gjson.Result{}}
+	var events []gjson.Result // those with anything of note
+	// Most of a stream differs from the event before only where that had nothing of note.
+	var plain jsonx.Template
+	var fitted []jsonx.Span
+	for data := range eventsIn(s.Exchange.Response) {
+		var fits bool
+		if fitted, fits = plain.Fit(data, fitted[:0]); fits || !jsonx.Valid(data) { // a damaged one is the step's failure
+			continue
+		}
+		event := gjson.Parse(data)
+		search.event(event)
+		if search.noted || slices.ContainsFunc(besideTheMessage, func(a aside) bool { return strings.Contains(data, a.holder) }) {
+			events = append(events, event)
+		} else {
+			plain = jsonx.Template{Text: data, Holes: append(plain.Holes[:0], search.passed...)}
+		}
+	}
+	return slices.Concat(search.facts(s), asides(events), alternatives(events))
 }
 
 // asides returns what a response holds beside its message.
@@ -75,20 +102,53 @@ func asides(events []gjson.Result) []Fact {
 	return facts
 }
 
-// eventsIn returns the JSON of each event of a response, or of its whole body.
-func eventsIn(response cassette.Response) []gjson.Result {
-	body := strings.Join(response.Pieces, "")
-	framing := traffic.Framing(body, response.Header, wire.JSONArray)
-	if framing == wire.Whole && !jsonx.Valid(body) {
-		framing = wire.NDJSON
+// eventsIn yields the data of each event of a response, or its whole body.
+func eventsIn(response cassette.Response) iter.Seq[string] {
+	raws, framing := response.Pieces, wire.Whole
+	if response.Streamed && len(raws) > 1 {
+		framing = traffic.Framing(raws[0], response.Header, wire.JSONArray)
 	}
-	var events []gjson.Result
-	for _, raw := range framing.Split([]byte(body)) {
-		if frame, ok, _ := framing.Decode(raw); ok && jsonx.Valid(frame.Data) { // a damaged one is the step's failure
-			events = append(events, gjson.Parse(frame.Data))
+	if framing == wire.Whole {
+		body := strings.Join(raws, "")
+		if framing = traffic.Framing(body, response.Header, wire.JSONArray); framing == wire.Whole && !jsonx.Valid(body) {
+			framing = wire.NDJSON
+		}
+		raws = framing.SplitText(body)
+	}
+	return func(yield func(string) bool) {
+		var buffer []byte
+		for _, raw := range raws {
+			buffer = append(buffer[:0], raw...)
+			if frame, ok, _ := framing.Decode(buffer); ok && !yield(unwrapped(frame)) {
+				return
+			}
 		}
 	}
-	return events
+}
+
+// unwrapped returns a frame's data. Bedrock sends Anthropic's events in base64.
+func unwrapped(frame wire.Frame) string {
+	if frame.Name == "chunk" {
+		if data, err := base64.StdEncoding.DecodeString(gjson.Get(frame.Data, "bytes").Str); err == nil && len(data) > 0 {
+			return string(data)
+		}
+	}
+	return frame.Data
+}
+
+// choicesIn yields the items of a list of choices, each with its index.
+func choicesIn(list gjson.Result) iter.Seq2[int, gjson.Result] {
+	return func(yield func(int, gjson.Result) bool) {
+		for position, choice := range list.ForEach {
+			index := choice.Get("index")
+			if !index.Exists() {
+				index = position
+			}
+			if !yield(int(index.Int()), choice) {
+				return
+			}
+		}
+	}
 }
 
 // alternatives returns the further replies to a request that asked for several.
@@ -97,11 +157,7 @@ func alternatives(events []gjson.Result) []Fact {
 	said := map[int]*strings.Builder{}
 	for _, event := range events {
 		for _, list := range []string{"choices", "candidates"} {
-			for position, choice := range event.Get(list).Array() {
-				index := position
-				if choice.Get("index").Exists() {
-					index = int(choice.Get("index").Int())
-				}
+			for index, choice := range choicesIn(event.Get(list)) {
 				if index <= 0 {
 					continue
 				}

@@ -15,6 +15,9 @@ func runsOf[T any](items []T, together func(a, b T) bool) [][]T {
 }
 
 func concat[T any](items []T, text func(T) string) string {
+	if len(items) == 1 {
+		return text(items[0])
+	}
 	var joined strings.Builder
 	for _, item := range items {
 		joined.WriteString(text(item))

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/understudy/understudy/internal/jsondoc"
 	"github.com/understudy/understudy/internal/match"
 	"github.com/understudy/understudy/internal/wire"
 	"github.com/understudy/understudy/internal/wire/dialects"
@@ -24,6 +25,7 @@ var restated = map[string]llm.EntryKind{
 type settingsReader struct {
 	spellings spellings
 	known     map[source][]Fact
+	last      *Step
 }
 
 type source struct {
@@ -33,10 +35,15 @@ type source struct {
 }
 
 func newSettingsReader() *settingsReader {
-	return &settingsReader{newSpellings(), map[source][]Fact{}}
+	return &settingsReader{spellings: newSpellings(), known: map[source][]Fact{}}
 }
 
+// read returns the step's settings, which it may share with other steps.
 func (r *settingsReader) read(s *Step) []Fact {
+	last := r.last
+	if r.last = s; last != nil && r.sendsTheSame(last, s) {
+		return last.Settings
+	}
 	var facts []Fact
 	add := func(kind llm.EntryKind, name, text string) {
 		from := source{s.Dialect, kind, name, text}
@@ -69,12 +76,26 @@ func (r *settingsReader) read(s *Step) []Fact {
 		return facts
 	}
 	for _, member := range sent.JSON.Members {
-		if !slices.Contains(historyFields, member.Key) && !slices.Contains(incidentalSettings, member.Key) {
+		if isSetting(member) {
 			add(KindField, member.Key, member.Raw())
 		}
 	}
 	slices.SortStableFunc(facts[named:], func(a, b Fact) int { return cmp.Compare(a.Name, b.Name) })
 	return facts
+}
+
+func isSetting(m jsondoc.Member) bool {
+	return !slices.Contains(historyFields, m.Key) && !slices.Contains(incidentalSettings, m.Key)
+}
+
+// sendsTheSame reports whether two steps have the very same nodes for settings.
+func (r *settingsReader) sendsTheSame(a, b *Step) bool {
+	was, is := a.Exchange.Request, b.Exchange.Request
+	return a.Dialect == b.Dialect && a.Request.Model == b.Request.Model && a.Request.System == b.Request.System && slices.Equal(a.Request.Tools, b.Request.Tools) &&
+		!slices.ContainsFunc(r.spellings[a.Dialect].Headers, func(name string) bool { return !slices.Equal(was.Header.Values(name), is.Header.Values(name)) }) &&
+		was.JSON != nil && is.JSON != nil && slices.EqualFunc(was.JSON.Members, is.JSON.Members, func(m, n jsondoc.Member) bool {
+		return m.Key == n.Key && (!isSetting(m) || m.Value == n.Value && slices.Equal(m.Items, n.Items))
+	})
 }
 
 func (r *settingsReader) factsOf(from source) []Fact {
@@ -131,6 +152,9 @@ func newSpellings() spellings {
 func (s *Step) SettingsSince(earlier *Step) []Fact {
 	var before, fresh []Fact
 	if earlier != nil {
+		if earlier.sums.settings == s.sums.settings {
+			return nil
+		}
 		before = earlier.Settings
 	}
 	for _, p := range pairFacts(before, s.Settings) {

@@ -1,6 +1,8 @@
 package behaviour
 
 import (
+	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -8,120 +10,173 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/understudy/understudy/internal/jsonx"
-	"github.com/understudy/understudy/llm"
 )
 
-// A messageShape says where the events of a response hold the model's message,
-// and which of its fields need no further look. Any other field counts.
-type messageShape struct {
-	holders []string // the first that an event has
-	within  []string // fields that are read, but may hold others that are not
-	read    []string // fields that are read whole, or say nothing
-}
-
-var messageShapes = map[llm.Dialect]messageShape{
-	llm.OpenAIChat: {
-		[]string{"choices.#(index==0).delta", "choices.#(index==0).message", "choices.#(index!=~*).delta", "choices.#(index!=~*).message"},
-		[]string{"content", "tool_calls", "function", "reasoning_details"},
-		[]string{
-			"refusal", "reasoning", "reasoning_content", "function_call", "custom", "audio", "extra_content", "executed_tools", "name", "arguments",
-			"closed", "channel", "token_id", "provider_metadata", // the last holds a gateway's costs and timings
-		},
-	},
-	llm.OpenAIResponses: {
-		[]string{"output", `[@this].#(type=="response.output_item.done").item`},
-		[]string{"content", "summary"},
-		[]string{"refusal", "name", "arguments", "input", "status", "logprobs"},
-	},
-	llm.Anthropic: {
-		[]string{"content", "content_block", `[@this].#(type=="content_block_delta").delta`},
-		nil,
-		[]string{"thinking", "name", "input", "partial_json", "citation", "text", "caller"},
-	},
-	llm.Gemini: {
-		[]string{"candidates.#(index==0).content", "candidates.#(index!=~*).content"},
-		[]string{"parts", "functionCall", "inlineData", "fileData"},
-		[]string{"thought", "name", "args", "partialArgs", "willContinue", "mimeType", "data", "fileUri"},
-	},
-	llm.BedrockConverse: {
-		[]string{"output.message", "start", "delta"},
-		[]string{"content", "toolUse", "reasoningContent", "reasoningText"},
-		[]string{"name", "input", "text", "citation", "image", "document", "video"},
-	},
-	llm.Ollama: {
-		[]string{"message"},
-		[]string{"tool_calls", "function"},
-		[]string{"content", "thinking", "name", "arguments"},
-	},
-}
-
-// unreadFields returns the fields of the model's message that no other fact
-// covers, such as a vendor's own field for reasoning or images.
-func unreadFields(dialect llm.Dialect, events []gjson.Result, known []Fact) []Fact {
-	search := fieldSearch{shape: messageShapes[dialect], found: map[string][]string{}}
-	for _, event := range events {
-		for _, path := range search.shape.holders {
-			if holder := event.Get(path); holder.Exists() {
-				search.visit(holder, false)
-				break
-			}
-		}
-	}
-	var facts []Fact
-	for _, name := range slices.Sorted(maps.Keys(search.found)) {
-		quoted := jsonx.Quote(name) + ":"
-		if slices.ContainsFunc(known, func(f Fact) bool { return f.Label() == string(KindDetails) && strings.Contains(f.Text, quoted) }) {
-			continue
-		}
-		pieces := search.found[name]
-		if !slices.ContainsFunc(pieces, func(piece string) bool { return piece != pieces[0] }) {
-			pieces = pieces[:1] // a label on every chunk
-		}
-		facts = append(facts, newFact(KindDetails, name, strings.Join(pieces, "")))
-	}
-	return facts
-}
-
+// A fieldSearch finds the fields of a response that no other fact covers, such
+// as a vendor's own field for reasoning, images or sources.
 type fieldSearch struct {
-	shape messageShape
-	found map[string][]string // each field's values, in the pieces that they came in
+	shape    responseShape
+	found    map[fieldPlace][]gjson.Result // each field's values, as the events gave them
+	gotItems bool                          // a stream has sent its output item by item
+
+	// Of the latest event:
+	noted  bool         // it holds something that a decoder does not report
+	passed []jsonx.Span // its values that need no look
 }
 
-// visit searches a message or, if nested, a value inside one.
-func (s fieldSearch) visit(v gjson.Result, nested bool) {
-	if v.IsArray() {
-		for _, item := range v.Array() {
-			s.visit(item, true)
+type fieldPlace struct {
+	choice  int
+	outside bool // of the message
+	name    string
+}
+
+func (s *fieldSearch) event(v gjson.Result) {
+	s.noted, s.passed = false, s.passed[:0]
+	// An item's last event repeats all that its others said.
+	if kind := v.Get("type").Str; strings.HasPrefix(kind, "response.") && kind != "response.output_item.done" &&
+		(v.Get("output_index").Exists() || v.Get("item_id").Exists()) {
+		for key, field := range v.ForEach {
+			s.pass(key.Str, field)
 		}
+		return
 	}
+	s.outside(v, 0)
+}
+
+// outside searches what lies around a message.
+func (s *fieldSearch) outside(v gjson.Result, choice int) {
 	if !v.IsObject() {
 		return
 	}
 	for key, field := range v.ForEach {
 		switch name := key.Str; {
-		case slices.Contains(s.shape.within, name):
-			s.visit(field, true)
-		case name == "role", name == "type", slices.Contains(s.shape.read, name), slices.Contains(incidentalInMessage, name):
-		case name == "data" && slices.Contains(sealedBlocks, any(v.Get("type").Str)):
-		case nested && slices.Contains(readInParts, name):
+		case name == "choices", name == "candidates":
+			for index, one := range choicesIn(field) {
+				s.noted = s.noted || index > 0
+				s.outside(one, index)
+			}
+		case name == "error", slices.Contains(s.shape.wrappers, name), name == "delta" && v.Get("type").Str == "message_delta":
+			s.outside(field, choice)
+		case name == "message" && v.Get("delta").Exists(), name == "output" && s.gotItems: // the deltas so far, again
+		case slices.Contains(s.shape.holders, name):
+			s.gotItems = s.gotItems || name == "item"
+			s.message(field, choice, false)
+		case slices.Contains(outsideAnywhere, name), slices.Contains(s.shape.outside, name):
+			s.pass(name, field)
 		default:
-			s.add(name, field)
+			s.add(fieldPlace{choice, true, name}, field)
 		}
 	}
 }
 
-// readInParts are read in a part of a message, and mean nothing known on the message itself.
-var readInParts = []string{"text", "thinking", "summary", "format", "image_url"}
-
-// add takes a list item by item, since a stream may send it so.
-func (s fieldSearch) add(name string, field gjson.Result) {
-	for _, item := range field.Array() {
-		switch value := essence(decode(item.Raw)).(type) {
-		case nil:
-		case string:
-			s.found[name] = append(s.found[name], value)
+// message searches a message or, if nested, a value inside one.
+func (s *fieldSearch) message(v gjson.Result, choice int, nested bool) {
+	switch {
+	case v.IsArray():
+		for _, item := range v.ForEach {
+			s.message(item, choice, true)
+		}
+		return
+	case !v.IsObject():
+		s.pass("", v)
+		return
+	}
+	for key, field := range v.ForEach {
+		switch name := key.Str; {
+		case slices.Contains(s.shape.within, name):
+			s.message(field, choice, true)
+		case name == "role", name == "type", slices.Contains(s.shape.read, name), slices.Contains(incidentalInMessage, name),
+			name == "data" && slices.Contains(sealedBlocks, any(v.Get("type").Str)),
+			nested && slices.Contains(readInParts, name):
+			s.pass(name, field)
 		default:
-			s.found[name] = append(s.found[name], encode(value))
+			s.add(fieldPlace{choice, false, name}, field)
 		}
 	}
+}
+
+func (s *fieldSearch) pass(name string, v gjson.Result) {
+	if !slices.Contains(steering, name) && v.Raw != "" && jsonx.ScalarLength(v.Raw) == len(v.Raw) {
+		s.passed = append(s.passed, jsonx.Span{Start: v.Index, End: v.Index + len(v.Raw)})
+	}
+}
+
+func (s *fieldSearch) add(place fieldPlace, v gjson.Result) {
+	if v.Type != gjson.Null {
+		s.noted, s.found[place] = true, append(s.found[place], v)
+	}
+}
+
+// facts returns what was found, except what the step's other facts show.
+func (s *fieldSearch) facts(step *Step) []Fact {
+	var facts []Fact
+	for _, place := range slices.SortedFunc(maps.Keys(s.found), fieldPlace.compare) {
+		quoted := jsonx.Quote(place.name) + ":"
+		isShown := func(f Fact) bool { return f.Label() == string(KindDetails) && strings.Contains(f.Text, quoted) }
+		name, text := place.name, joinValues(s.found[place])
+		if place.choice > 0 {
+			name = fmt.Sprintf("%s of alternative %d", name, place.choice+1)
+		}
+		switch failed := place.outside && step.Error != nil; {
+		case text == "", place.choice == 0 && !place.outside && slices.ContainsFunc(step.Reply, isShown):
+		case failed && strings.Contains(step.Error.Error(), text):
+		case failed:
+			facts = append(facts, newFact(KindDetails, name, text).meaning(withoutIncidentals(text)))
+		default:
+			facts = append(facts, newFact(KindDetails, name, text))
+		}
+	}
+	return facts
+}
+
+func (p fieldPlace) compare(q fieldPlace) int {
+	if order := cmp.Or(p.choice-q.choice, strings.Compare(p.name, q.name)); order != 0 || p.outside == q.outside {
+		return order
+	}
+	if p.outside {
+		return 1
+	}
+	return -1
+}
+
+// joinValues puts together a field that a stream may have sent in pieces, whole
+// in every event, or as a list that grows.
+func joinValues(values []gjson.Result) string {
+	var pieces []string
+	var items []any
+	isList := false
+	for i, v := range values {
+		if v.Type == gjson.String {
+			if v.Str != "" {
+				pieces = append(pieces, v.Str)
+			}
+			continue
+		}
+		if i+1 < len(values) && restates(values[i+1], v) {
+			continue
+		}
+		switch kept := essence(decode(v.Raw)).(type) {
+		case nil:
+		case []any:
+			items, isList = append(items, kept...), true
+		default:
+			items = append(items, kept)
+		}
+	}
+	if len(pieces) > 1 && !slices.ContainsFunc(pieces, func(piece string) bool { return piece != pieces[0] }) {
+		pieces = pieces[:1] // a label on every chunk
+	}
+	switch text := strings.Join(pieces, ""); {
+	case len(items) == 0:
+		return text
+	case len(items) == 1 && !isList:
+		return text + encode(items[0])
+	default:
+		return text + encode(items)
+	}
+}
+
+// restates reports whether next is v again, or the list v with more items.
+func restates(next, v gjson.Result) bool {
+	return next.Raw == v.Raw || v.IsArray() && strings.HasPrefix(next.Raw, strings.TrimSuffix(v.Raw, "]")+",")
 }
