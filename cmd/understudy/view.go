@@ -3,8 +3,11 @@ package main
 import (
 	"bufio"
 	"errors"
+	"fmt"
 	"os"
+	"regexp"
 
+	"github.com/understudy/understudy/internal/match"
 	"github.com/understudy/understudy/internal/view"
 	"github.com/understudy/understudy/recorder/cassette"
 )
@@ -46,6 +49,11 @@ type diffCommand struct {
 	Before string `arg:"" name:"a" help:"The earlier recording."`
 	After  string `arg:"" name:"b" help:"The later one."`
 	formatFlag
+
+	VolatileUUIDs      bool     `name:"volatile-uuids" help:"UUIDs change from run to run."`
+	VolatileTimestamps bool     `help:"Dates and times change from run to run."`
+	VolatilePattern    []string `sep:"none" placeholder:"REGEXP" help:"What this matches, or its first group, changes from run to run."`
+	VolatilePath       []string `sep:"none" placeholder:"PATH" help:"The value at this path, such as orders.#.id, changes from run to run."`
 }
 
 func (diffCommand) Help() string {
@@ -53,17 +61,26 @@ func (diffCommand) Help() string {
 
 Examples:
   understudy diff old.txtar new.txtar
+  understudy diff old.txtar new.txtar --volatile-uuids --volatile-path created_at
   understudy diff old.yaml new.txtar --format markdown >> "$GITHUB_STEP_SUMMARY"`
 }
 
 func (c *diffCommand) Run(in *invocation) error {
+	volatile := match.Volatile{UUIDs: c.VolatileUUIDs, Timestamps: c.VolatileTimestamps, Paths: c.VolatilePath}
+	for _, expr := range c.VolatilePattern {
+		re, err := regexp.Compile(expr)
+		if err != nil {
+			return fmt.Errorf("--volatile-pattern: %w", err)
+		}
+		volatile.Patterns = append(volatile.Patterns, re)
+	}
 	before, errBefore := readRecording(c.Before)
 	after, errAfter := readRecording(c.After)
 	if err := errors.Join(errBefore, errAfter); err != nil {
 		return err
 	}
 	out := bufio.NewWriter(os.Stdout)
-	changed, err := view.Diff(out, before, after, c.Format, in.out.HasColour())
+	changed, err := view.Diff(out, before, after, volatile, c.Format, in.out.HasColour())
 	if err = errors.Join(err, out.Flush()); err == nil && changed {
 		return errFailed
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/understudy/understudy/internal/jsondoc"
+	"github.com/understudy/understudy/internal/match"
 	"github.com/understudy/understudy/internal/view"
 	"github.com/understudy/understudy/llm"
 	"github.com/understudy/understudy/loop"
@@ -228,7 +229,7 @@ func BenchmarkDiff(b *testing.B) {
 		other := long(b, numbers)
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
-				_, err := view.Diff(new(strings.Builder), base, other, view.Text, false)
+				_, err := view.Diff(new(strings.Builder), base, other, match.Volatile{}, view.Text, false)
 				require.NoError(b, err)
 			}
 		})

@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/understudy/understudy/internal/jsonx"
+	"github.com/understudy/understudy/internal/match"
 	"github.com/understudy/understudy/internal/view"
 	"github.com/understudy/understudy/llm"
 	"github.com/understudy/understudy/loop"
@@ -137,15 +138,19 @@ func show(t *testing.T, r view.Recording, f view.Format) string {
 
 func diff(t *testing.T, a, b view.Recording, f view.Format) string {
 	var out strings.Builder
-	_, err := view.Diff(&out, a, b, f, false)
+	_, err := view.Diff(&out, a, b, match.Volatile{}, f, false)
 	require.NoError(t, err)
 	return out.String()
 }
 
 // changes returns each changed step in brief, such as "2>3 changed: call add, tokens".
 func changes(t *testing.T, a, b view.Recording) []string {
+	return changesBeside(t, match.Volatile{}, a, b)
+}
+
+func changesBeside(t *testing.T, volatile match.Volatile, a, b view.Recording) []string {
 	var out strings.Builder
-	changed, err := view.Diff(&out, a, b, view.JSON, false)
+	changed, err := view.Diff(&out, a, b, volatile, view.JSON, false)
 	require.NoError(t, err)
 	var report struct {
 		Changed bool

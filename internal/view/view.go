@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/understudy/understudy/internal/match"
 	"github.com/understudy/understudy/internal/view/behaviour"
 	"github.com/understudy/understudy/recorder/cassette"
 )
@@ -44,10 +45,13 @@ func Show(w io.Writer, r Recording, f Format, colour bool) error {
 	}
 }
 
-// Diff writes what changed in behaviour from a to b, and reports whether
-// anything did. Only [Text] has colour.
-func Diff(w io.Writer, a, b Recording, f Format, colour bool) (changed bool, err error) {
-	d := compare(read(a), read(b))
+// Diff writes what changed in behaviour from a to b, volatile values aside, and
+// reports whether anything did. Only [Text] has colour.
+func Diff(w io.Writer, a, b Recording, volatile match.Volatile, f Format, colour bool) (changed bool, err error) {
+	if err := volatile.Check(); err != nil {
+		return false, err
+	}
+	d := compare(read(a), read(b), volatile)
 	switch f {
 	case Text:
 		err = write(w, diffText(d, palette(colour)))

@@ -18,6 +18,7 @@ import (
 
 	"github.com/understudy/understudy/internal/corpus"
 	"github.com/understudy/understudy/internal/jsonx"
+	"github.com/understudy/understudy/internal/match"
 	"github.com/understudy/understudy/internal/view"
 	"github.com/understudy/understudy/recorder/cassette"
 )
@@ -50,7 +51,7 @@ func TestColourAddsOnlyColour(t *testing.T) {
 	before, after := example(t, "orders.txtar"), example(t, "orders-changed.txtar")
 	var out strings.Builder
 	require.NoError(t, view.Show(&out, after, view.Text, true))
-	_, err := view.Diff(&out, before, after, view.Text, true)
+	_, err := view.Diff(&out, before, after, match.Volatile{}, view.Text, true)
 	require.NoError(t, err)
 	assert.Contains(t, out.String(), "\x1b[32m+ ")
 	assert.Equal(t, show(t, after, view.Text)+diff(t, before, after, view.Text), regexp.MustCompile("\x1b\\[\\d+m").ReplaceAllString(out.String(), ""))
@@ -64,11 +65,11 @@ func (fullDisk) Write([]byte) (int, error) { return 0, errFull }
 
 func TestErrors(t *testing.T) {
 	assert.EqualError(t, view.Show(io.Discard, adding(), "pdf", false), `unknown format "pdf": use text, json, markdown or html`)
-	_, err := view.Diff(io.Discard, adding(), adding(), "pdf", false)
+	_, err := view.Diff(io.Discard, adding(), adding(), match.Volatile{}, "pdf", false)
 	assert.ErrorContains(t, err, "unknown format")
 	for _, f := range formats {
 		assert.ErrorIs(t, view.Show(fullDisk{}, adding(), f, false), errFull)
-		_, err := view.Diff(fullDisk{}, adding(), recording(), f, false)
+		_, err := view.Diff(fullDisk{}, adding(), recording(), match.Volatile{}, f, false)
 		assert.ErrorIs(t, err, errFull)
 	}
 }
@@ -198,6 +199,7 @@ func FuzzAnyTraffic(f *testing.F) {
 		}
 		r := recording(slices.Concat(exchanges, exchanges)...)
 		require.Empty(t, changes(t, r, r))
+		require.Empty(t, changesBeside(t, anythingVolatile, r, r))
 		requireInert(t, view.Markdown, show(t, r, view.Markdown))
 		require.NotEmpty(t, show(t, r, view.HTML))
 	})
@@ -223,6 +225,7 @@ func TestRealTraffic(t *testing.T) {
 				assert.NoError(t, view.Show(io.Discard, r, f, false))
 			}
 			assert.Empty(t, changes(t, r, r))
+			assert.Empty(t, changesBeside(t, anythingVolatile, r, r))
 			assert.NotEmpty(t, changes(t, r, recording(r.Cassette.Exchanges[1:]...)))
 		})
 	}

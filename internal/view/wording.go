@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/understudy/understudy/internal/display"
+	"github.com/understudy/understudy/internal/match"
 	"github.com/understudy/understudy/internal/view/behaviour"
 	"github.com/understudy/understudy/llm"
 )
@@ -18,8 +19,8 @@ type difference struct {
 	changes []behaviour.Row // the rows that differ
 }
 
-func compare(a, b run) difference {
-	d := difference{a: a, b: b, rows: behaviour.Compare(a.Run, b.Run)}
+func compare(a, b run, volatile match.Volatile) difference {
+	d := difference{a: a, b: b, rows: behaviour.Compare(a.Run, b.Run, volatile)}
 	d.changes = slices.DeleteFunc(slices.Clone(d.rows), func(r behaviour.Row) bool { return !r.Changed() })
 	return d
 }

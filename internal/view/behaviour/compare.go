@@ -4,12 +4,15 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/understudy/understudy/internal/match"
 	"github.com/understudy/understudy/llm"
 )
 
 // Compare returns every step of both runs, conversation by conversation.
-func Compare(a, b *Run) []Row {
-	history := newHistoryReader()
+// Afterwards the runs' facts stay without the volatile values.
+func Compare(a, b *Run, volatile match.Volatile) []Row {
+	masker := maskRuns(volatile, a, b)
+	history := newHistoryReader(masker)
 	var rows []Row
 	diverged := false
 	for _, pair := range pairThreads(threadsOf(a, history), threadsOf(b, history)) {
@@ -21,6 +24,9 @@ func Compare(a, b *Run) []Row {
 	}
 	if !diverged {
 		checkOrigins(rows)
+	}
+	if masker != nil {
+		checkVolatile(rows)
 	}
 	return rows
 }
@@ -44,7 +50,9 @@ func (c *comparison) complete(row Row) Row {
 	if row.replies && !newSystem && comparableHistories(row.A, row.B) {
 		// Once the runs have parted, what they trim may have been reported already.
 		was, is := c.history.describe(row.A, c.diverged), c.history.describe(row.B, c.diverged)
-		if !sameMeaning(was, is) {
+		if sameMeaning(was, is) {
+			row.history = []Pair{{&was, &is}}
+		} else {
 			settings = append(settings, Pair{&was, &is})
 		}
 	}

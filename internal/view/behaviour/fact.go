@@ -23,7 +23,7 @@ type Fact struct {
 	Text string
 
 	compared string // Text without what is incidental
-	sum      digest // equal for facts that mean the same
+	masked          // its sum is equal for facts that mean the same
 }
 
 // The kinds of fact, beside those of an outline.
@@ -37,6 +37,7 @@ const (
 	KindAlternative llm.EntryKind = "alternative"
 	KindSent        llm.EntryKind = "request body"
 	KindReceived    llm.EntryKind = "response body"
+	KindVolatile    llm.EntryKind = "volatile value in"
 	KindTokens      llm.EntryKind = "tokens"
 )
 

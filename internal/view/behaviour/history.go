@@ -24,12 +24,23 @@ type edit struct {
 
 // A block is a part of a message, as it was sent, without what is incidental.
 type block struct {
-	frame string // all but the text
-	text  string // only for the model's words, which a stream splits at random
+	role   string // only for the model's messages
+	frame  string // all but the text
+	text   string // only for the model's words, which a stream splits at random
+	masked        // only if volatile values are declared
+}
+
+// repeats reports whether b is a, apart from values that may change freely.
+func (b block) repeats(a block) bool {
+	if b.sum == (digest{}) {
+		return a.role == b.role && a.frame == b.frame && a.text == b.text
+	}
+	return a.sum == b.sum && slices.EqualFunc(a.marks, b.marks, func(m, n mark) bool { return m == n || m.kind == n.kind && (m.kind == free || m.kind == atPath) })
 }
 
 // A historyReader reads each message once, however often it was sent.
 type historyReader struct {
+	masker    *masker
 	spellings spellings
 	blocks    map[sentMessage][]block
 	edits     map[*Step][]edit
@@ -40,31 +51,35 @@ type sentMessage struct {
 	key, raw string
 }
 
-func newHistoryReader() *historyReader {
-	return &historyReader{newSpellings(), map[sentMessage][]block{}, map[*Step][]edit{}}
+func newHistoryReader(masker *masker) *historyReader {
+	return &historyReader{masker, newSpellings(), map[sentMessage][]block{}, map[*Step][]edit{}}
 }
 
 // describe says how the step's request changes the history. In brief, it does
 // not quote what was left out.
 func (h *historyReader) describe(s *Step, brief bool) Fact {
 	var lines []string
+	var meaning masked
 	for _, e := range h.editsOf(s) {
-		line := strings.TrimSuffix(e.frame+" "+e.text, " ")
+		verb := "adds "
 		switch {
 		case e.dropped && brief:
-			if line = "leaves out earlier messages"; len(lines) > 0 && lines[len(lines)-1] == line {
+			if verb, e = "leaves out earlier messages", (edit{}); len(lines) > 0 && lines[len(lines)-1] == verb {
 				continue
 			}
 		case e.dropped:
-			line = "leaves out " + line
+			verb = "leaves out "
 		case e.inside:
-			line = "inserts " + line
-		default:
-			line = "adds " + line
+			verb = "inserts "
 		}
-		lines = append(lines, line)
+		lines = append(lines, verb+strings.TrimSuffix(strings.TrimPrefix(e.role+" "+e.frame+" "+e.text, " "), " "))
+		meaning.add(masked{sumOf(verb).and(e.sum), e.marks})
 	}
-	return newFact(llm.EntryHistory, "", strings.Join(lines, "\n"))
+	fact := newFact(llm.EntryHistory, "", strings.Join(lines, "\n"))
+	if h.masker != nil {
+		fact.masked = meaning
+	}
+	return fact
 }
 
 func (h *historyReader) editsOf(s *Step) []edit {
@@ -76,7 +91,7 @@ func (h *historyReader) editsOf(s *Step) []edit {
 	before, after := h.blocksOf(s.Previous, was.Key, was.Items[kept:]), h.blocksOf(s, is.Key, is.Items[kept:])
 	var edits []edit
 	inside := false
-	for _, p := range slices.Backward(align.By(before, after, func(a, b block) bool { return a == b })) {
+	for _, p := range slices.Backward(align.By(before, after, block.repeats)) {
 		switch {
 		case p.Both():
 			inside = true
@@ -127,8 +142,14 @@ func (h *historyReader) blocksOf(s *Step, key string, messages []*jsondoc.Node) 
 		pieces = append(pieces, blocks...)
 	}
 	var blocks []block
-	for _, run := range runsOf(pieces, func(a, b block) bool { return a.frame == b.frame && a.text != "" && b.text != "" }) {
-		blocks = append(blocks, block{run[0].frame, concat(run, func(b block) string { return b.text })})
+	for _, run := range runsOf(pieces, func(a, b block) bool { return a.role == b.role && a.frame == b.frame && a.text != "" && b.text != "" }) {
+		b := run[0]
+		b.text = concat(run, func(b block) string { return b.text })
+		if h.masker != nil {
+			b.add(h.masker.of(llm.EntryHistory, b.role, b.frame))
+			b.add(h.masker.of(llm.EntryHistory, "", b.text))
+		}
+		blocks = append(blocks, b)
 	}
 	return blocks
 }
@@ -154,7 +175,7 @@ func splitMessage(v any) []block {
 			if isText {
 				delete(fields, "text")
 			}
-			blocks = append(blocks, block{role + " " + encode(part), text})
+			blocks = append(blocks, block{role: role, frame: encode(part), text: text})
 		}
 	}
 	return blocks

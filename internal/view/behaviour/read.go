@@ -67,14 +67,20 @@ func Read(c *cassette.Cassette) *Run {
 		} else {
 			s.Reply = otherCall(s.Exchange)
 		}
-		s.sums = sums{settings: sumFacts(s.Settings), prompt: sumFacts(s.Prompt), reply: sumFacts(s.Reply)}
 		if head.Previous > 0 {
 			s.Previous = run.Steps[head.Previous-1]
-			s.sums.lineage = s.Previous.sums.lineage.and(s.Previous.said())
 		}
+		s.sumUp()
 		run.Steps, outline = append(run.Steps, s), outline[end:]
 	}
 	return run
+}
+
+func (s *Step) sumUp() {
+	s.sums = sums{settings: sumFacts(s.Settings), prompt: sumFacts(s.Prompt), reply: sumFacts(s.Reply)}
+	if s.Previous != nil {
+		s.sums.lineage = s.Previous.sums.lineage.and(s.Previous.said())
+	}
 }
 
 // said sums up what the step adds to its conversation. A nil step adds nothing.

@@ -11,7 +11,8 @@ type Row struct {
 	A, B  *Step // nil where a run has no such step
 	Pairs []Pair
 
-	replies bool // it holds the replies, and not only the prompts
+	replies bool   // it holds the replies, and not only the prompts
+	history []Pair // what the requests add, if that agrees
 }
 
 // A Pair is a fact of the first run beside its partner in the second. One may be nil.
@@ -76,7 +77,7 @@ func rowsOf(stepsA, stepsB []*Step) []Row {
 		if p.B != align.None {
 			y = b[p.B]
 		}
-		row := Row{x.step, y.step, pairFacts(x.facts, y.facts), x.isReply || y.isReply}
+		row := Row{A: x.step, B: y.step, Pairs: pairFacts(x.facts, y.facts), replies: x.isReply || y.isReply}
 		if last := len(rows) - 1; last >= 0 && rows[last].leadsTo(row) {
 			row.Pairs, rows = append(rows[last].Pairs, row.Pairs...), rows[:last]
 		}
