@@ -13,7 +13,7 @@ import (
 
 func TestDecode(t *testing.T) {
 	for text, want := range map[llm.JSON]any{
-		` {"a":[1,true,null,{}],"b":[],"\u0063":"\u00e9"} `: map[string]any{"a": []any{1.0, true, nil, map[string]any{}}, "b": []any{}, "c": "é"},
+		`{"a":[1,true, null,{} ],"b":[],"\u0063":"\u00e9"}`: map[string]any{"a": []any{1.0, true, nil, map[string]any{}}, "b": []any{}, "c": "é"},
 		`{"a":{"x":1},"a":{"y":2}}`:                         map[string]any{"a": map[string]any{"y": 2.0}},
 		"\"\xff\\ud800\"":                                   "\uFFFD\uFFFD",
 		`[-0,-0.0,1e2,4503599627370495,9007199254740992]`:   []any{0.0, 0.0, 100.0, 4503599627370495.0, 9007199254740992.0},
