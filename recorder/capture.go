@@ -15,7 +15,12 @@ import (
 // came, to be sent on. A body that repeats expected is not parsed again.
 func (r *Recorder) capture(req *http.Request, expected *jsondoc.Doc) (sent cassette.Request, original []byte, err error) {
 	u := *req.URL
-	sent = cassette.Request{Method: cmp.Or(req.Method, http.MethodGet), URL: &u, Header: req.Header.Clone()}
+	sent = cassette.Request{Method: cmp.Or(req.Method, http.MethodGet), URL: &u}
+	if r.mode == Replay {
+		sent.Header = r.redactor.Header(req.Header) // nothing is sent on, so the others are of no use
+	} else {
+		sent.Header = req.Header.Clone()
+	}
 	if req.Body != nil {
 		defer func() { _ = req.Body.Close() }()
 	}

@@ -32,6 +32,9 @@ func (r *Recorder) end(objection string) error {
 	r.closing.Do(func() {
 		defer r.release()
 		r.stop()
+		if r.player != nil && len(r.player.matcher.Unused()) > 0 {
+			_ = r.checkCassette() // which fails the run itself
+		}
 		r.mu.Lock()
 		failures, dropped := slices.Clone(r.failures), r.dropped
 		r.mu.Unlock()
@@ -61,7 +64,7 @@ func (r *Recorder) stop() {
 	deadline := time.Now().Add(grace)
 	var flights sync.WaitGroup
 	for _, e := range exchanges {
-		if _, f := e.state(); f != nil {
+		if f := e.inFlight(); f != nil {
 			flights.Go(func() { f.finish(deadline) })
 		}
 	}

@@ -167,15 +167,14 @@ func (f *flight) isWhole(resp cassette.Response) bool {
 	return failure == nil || failure.Kind != llm.KindTransport
 }
 
-// soFar returns the response as it stands.
-func (f *flight) soFar() cassette.Response {
+// soFar returns the response as it stands, unless the flight has landed.
+func (f *flight) soFar() (resp cassette.Response, flying bool) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if f.received == nil {
-		resp, _ := f.exchange.state()
-		return resp
+		return resp, false
 	}
-	return f.assemble()
+	return f.assemble(), true
 }
 
 // assemble cuts the body at its events, not where the network happened to.

@@ -5,8 +5,10 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"hash/maphash"
+	"io"
 	"slices"
 
+	"github.com/understudy/understudy/internal/cassettefile"
 	"github.com/understudy/understudy/internal/match"
 	"github.com/understudy/understudy/llm"
 	"github.com/understudy/understudy/recorder/cassette"
@@ -121,8 +123,11 @@ func join(spans []span) []span {
 // same exchanges, in any order that replays alike, keeps its order.
 func (r *Recorder) inOrder(run *cassette.Cassette) *cassette.Cassette {
 	run = r.sorted(run, r.races())
+	if file, err := cassettefile.Load(r.file); err != nil || !mayBeShuffled(file, cassettefile.Of(run.Exchanges)) {
+		return run
+	}
 	old, err := cassette.Load(r.file)
-	if err != nil || !mayBeShuffled(old, run) {
+	if err != nil {
 		return run
 	}
 	fresh, err := cassette.Parse(r.path, run.Marshal()) // spelt as the old one is
@@ -135,16 +140,20 @@ func (r *Recorder) inOrder(run *cassette.Cassette) *cassette.Cassette {
 
 // mayBeShuffled reports whether b could be a's exchanges in another order, going by
 // their responses alone. That spares most recordings the full comparison.
-func mayBeShuffled(a, b *cassette.Cassette) bool {
-	seed := maphash.MakeSeed()
-	sums := func(c *cassette.Cassette) []uint64 {
-		sums := make([]uint64, len(c.Exchanges))
-		for i, e := range c.Exchanges {
-			for _, piece := range e.Response.Pieces {
-				sums[i] = sums[i]*31 + maphash.String(seed, piece)
-			}
+func mayBeShuffled(a, b *cassettefile.File) bool {
+	var hash maphash.Hash
+	buffer := make([]byte, 4<<10)
+	sums := func(f *cassettefile.File) []uint64 {
+		sums := make([]uint64, len(f.Bodies))
+		for i, body := range f.Bodies {
+			hash.Reset()
+			_, _ = io.CopyBuffer(&hash, new(body.Reader()), buffer) // neither fails
+			sums[i] = hash.Sum64()
 		}
 		return sums
+	}
+	if len(a.Bodies) != len(b.Bodies) {
+		return false
 	}
 	ofA, ofB := sums(a), sums(b)
 	moved := !slices.Equal(ofA, ofB)

@@ -5,6 +5,7 @@ import (
 	"compress/gzip"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"mime/multipart"
@@ -134,6 +135,33 @@ func TestADamagedCassetteIsNotMissing(t *testing.T) {
 	require.NoError(t, os.WriteFile(path, []byte(whole[:len(whole)/2]), 0o600))
 	_, err := recorder.Open(path, recorder.WithMode(recorder.RecordMissing), recorder.WithTransport(answers()))
 	assert.ErrorContains(t, err, "To record it again")
+}
+
+func TestDamagedJSONFailsTheRunWithItsLine(t *testing.T) {
+	path := record(t, answers(says("a"), says("b")), ask("first"), ask("second"))
+	text := strings.Replace(contents(t, path), `"content":"second"`, `"content":second"`, 1)
+	require.NoError(t, os.WriteFile(path, []byte(text), 0o600))
+	want := fmt.Sprintf("c.txtar:%d: the JSON on this line is damaged", 1+strings.Count(text[:strings.Index(text, `:second"`)], "\n"))
+
+	for name, c := range map[string]struct {
+		sent    []string
+		options []recorder.Option
+	}{
+		"when it is reached":       {sent: []string{ask("first"), ask("second"), ask("second")}},
+		"when a request differs":   {sent: []string{ask("other")}},
+		"when it is left unused":   {sent: []string{ask("first")}, options: []recorder.Option{recorder.WithUnusedAllowed()}},
+		"when values are volatile": {sent: []string{ask("first")}, options: []recorder.Option{recorder.WithVolatileUUIDs()}},
+	} {
+		r := replaying(t, path, c.options...)
+		for _, body := range c.sent {
+			post(t, r, body)
+		}
+		err := r.Close()
+		require.ErrorContains(t, err, want, name)
+		assert.Equal(t, 1, strings.Count(err.Error(), "To record it again"), name)
+	}
+	_, err := cassette.Load(path)
+	assert.ErrorContains(t, err, want)
 }
 
 func TestBadOptions(t *testing.T) {

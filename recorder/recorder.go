@@ -11,6 +11,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/understudy/understudy/internal/cassettefile"
 	"github.com/understudy/understudy/internal/display"
 	"github.com/understudy/understudy/internal/jsondoc"
 	"github.com/understudy/understudy/internal/loopback"
@@ -92,9 +93,11 @@ func open(t test, opts []Option) (*Recorder, error) {
 	if c.mode != Replay {
 		return r, nil
 	}
-	recorded := c.cassette
-	if recorded == nil {
-		recorded, err = cassette.Load(c.path)
+	var recorded *cassettefile.File
+	if c.cassette != nil {
+		recorded = cassettefile.Of(c.cassette.Exchanges)
+	} else {
+		recorded, err = cassettefile.Load(c.path)
 	}
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
@@ -102,7 +105,7 @@ func open(t test, opts []Option) (*Recorder, error) {
 		r.failures = append(r.failures, r.unusable)
 	case err != nil:
 		r.release()
-		return nil, fmt.Errorf("replay: %w\n  To record it again: %s", err, r.recordCommand())
+		return nil, r.unreadable(err)
 	default:
 		r.player = newPlayer(recorded, c.volatile, &r.pool)
 	}
@@ -145,14 +148,7 @@ func (r *Recorder) Key(envVar string) string {
 	}
 	if key == "" {
 		key = dialects.PlaceholderKey
-		err := fmt.Errorf("%s: %s is not set, and a run that goes to the provider needs the real key", r.verb(), display.Line(envVar, 100))
-		r.mu.Lock()
-		isNew := r.unusable == nil || r.unusable.Error() != err.Error()
-		r.unusable = err
-		r.mu.Unlock()
-		if isNew {
-			r.fail(err)
-		}
+		r.giveUp(fmt.Errorf("%s: %s is not set, and a run that goes to the provider needs the real key", r.verb(), display.Line(envVar, 100)))
 	}
 	r.redactor.LearnValue(key)
 	return key
@@ -169,14 +165,21 @@ func (r *Recorder) recording() *cassette.Cassette {
 	r.mu.Unlock()
 	run := &cassette.Cassette{Exchanges: make([]cassette.Exchange, len(exchanges))}
 	for i, e := range exchanges {
-		resp, f := e.state()
-		if f != nil {
-			resp = f.soFar()
-		}
-		run.Exchanges[i] = cassette.Exchange{Request: e.request, Response: resp}
+		run.Exchanges[i] = cassette.Exchange{Request: e.request, Response: e.soFar()}
 	}
 	run.Exchanges = r.redactor.Exchanges(run.Exchanges)
 	return run
+}
+
+// giveUp fails the run, once for each cause, and refuses every later request.
+func (r *Recorder) giveUp(cause error) {
+	r.mu.Lock()
+	isNew := r.unusable == nil || r.unusable.Error() != cause.Error()
+	r.unusable = cause
+	r.mu.Unlock()
+	if isNew {
+		r.fail(cause)
+	}
 }
 
 // keptFailures bounds the memory of a replay that is sent wrong requests for days.

@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/understudy/understudy/internal/cassettefile"
 	"github.com/understudy/understudy/internal/jsondoc"
 	"github.com/understudy/understudy/internal/match"
 	"github.com/understudy/understudy/internal/pieces"
@@ -24,18 +25,21 @@ const patience = 30 * time.Second
 
 // A player holds a cassette that is being replayed.
 type player struct {
-	recorded []cassette.Exchange
-	matcher  *match.Matcher
-	paths    func() map[string]string
-	stop     chan struct{} // closed with the recorder
+	file    *cassettefile.File
+	matcher *match.Matcher
+	// damage checks the file's JSON. A run that repeats every request byte for
+	// byte has no need to: it is what the agent itself sent.
+	damage func() error
+	paths  func() map[string]string
+	stop   chan struct{} // closed with the recorder
 }
 
-func newPlayer(c *cassette.Cassette, volatile match.Volatile, pool *jsondoc.Pool) *player {
-	p := &player{recorded: make([]cassette.Exchange, len(c.Exchanges)), stop: make(chan struct{})}
-	for i, e := range c.Exchanges {
-		p.recorded[i] = cassette.Exchange{Request: traffic.Split(e.Request, pool), Response: e.Response}
+func newPlayer(file *cassettefile.File, volatile match.Volatile, pool *jsondoc.Pool) *player {
+	for i := range file.Exchanges {
+		file.Exchanges[i].Request = traffic.Split(file.Exchanges[i].Request, pool)
 	}
-	p.matcher, p.paths = match.New(p.recorded, volatile), sync.OnceValue(p.pathsByEnding)
+	p := &player{file: file, matcher: match.New(file.Exchanges, volatile), damage: sync.OnceValue(file.Check), stop: make(chan struct{})}
+	p.paths = sync.OnceValue(p.pathsByEnding)
 	return p
 }
 
@@ -43,7 +47,7 @@ func newPlayer(c *cassette.Cassette, volatile match.Volatile, pool *jsondoc.Pool
 // request to a URL with no upstream lacks whatever path the upstream had.
 func (p *player) pathsByEnding() map[string]string {
 	paths := map[string]string{}
-	for _, e := range p.recorded {
+	for _, e := range p.file.Exchanges {
 		path := e.Request.URL.Path
 		for i := range len(path) {
 			if known, ok := paths[path[i:]]; path[i] == '/' && (!ok || len(path) < len(known)) {
@@ -61,15 +65,14 @@ func (p *player) pathsByEnding() map[string]string {
 	return paths
 }
 
-// redacted treats a request as the recording was. A body that is the recorded
-// one has been through that already.
+// redacted treats a request as the recording was. Its headers have been through
+// that already, and so has a body that is the recorded one.
 func (r *Recorder) redacted(sent cassette.Request, recorded *jsondoc.Doc) cassette.Request {
-	if sent.JSON != recorded {
+	if sent.JSON != recorded || recorded == nil {
 		return r.redactor.Request(sent)
 	}
-	sent.JSON = nil
-	sent = r.redactor.Request(sent)
-	sent.JSON = recorded
+	r.redactor.Learn(nil, sent.URL)
+	sent.URL = r.redactor.URL(sent.URL)
 	return sent
 }
 
@@ -80,18 +83,17 @@ func (r *Recorder) replay(req *http.Request, e *exchange, sent cassette.Request,
 			u.Path, u.RawPath, sent.URL = path, "", &u
 		}
 	}
-	found, miss := r.player.matcher.Take(sent)
-	if miss != nil {
-		err := r.missed(e.number, sent, miss)
-		r.fail(err)
+	found, err := r.find(e.number, sent)
+	if err != nil {
 		return r.refuse(req, e, err), nil
 	}
-	resp := r.player.recorded[found.Index].Response
+	resp, recorded := r.player.file.Exchanges[found.Index].Response, r.player.file.Bodies[found.Index]
 	if found.Rebind != nil {
-		resp = rebind(resp, found.Rebind)
+		resp = rebind(r.player.file.Exchange(found.Index).Response, found.Rebind)
+		recorded = pieces.Of(resp.Pieces...)
 	}
-	e.answer(resp)
-	body := &playback.Body{Pieces: pieces.Of(resp.Pieces...), Err: errorOf(resp.Broke)}
+	e.answerFolded(resp, recorded)
+	body := &playback.Body{Pieces: recorded, Err: errorOf(resp.Broke)}
 	if resp.Broke == hungUp {
 		body.Stall = r.stall(req, e)
 		body.Err = fmt.Errorf("understudy: the recording of request %d ends here, because %s", e.number, hungUp)
@@ -110,6 +112,33 @@ func (r *Recorder) replay(req *http.Request, e *exchange, sent cassette.Request,
 		body.Err = errors.New("understudy: the cassette holds no response to this request")
 	}
 	return nil, body.Err
+}
+
+// find returns the exchange that answers a request, or the failure that it has reported.
+func (r *Recorder) find(number int, sent cassette.Request) (match.Match, error) {
+	if found, ok := r.player.matcher.TakeRepeat(sent); ok {
+		return found, nil
+	}
+	if err := r.checkCassette(); err != nil {
+		return match.Match{}, err
+	}
+	found, miss := r.player.matcher.Take(sent)
+	if miss != nil {
+		err := r.missed(number, sent, miss)
+		r.fail(err)
+		return found, err
+	}
+	return found, nil
+}
+
+// checkCassette gives up on a cassette that is damaged, and returns why.
+func (r *Recorder) checkCassette() error {
+	err := r.player.damage()
+	if err != nil {
+		err = r.unreadable(err)
+		r.giveUp(err)
+	}
+	return err
 }
 
 func rebind(resp cassette.Response, find rewrite.Finder) cassette.Response {

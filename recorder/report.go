@@ -55,6 +55,10 @@ func (r *Recorder) missingCassette() error {
 	return missingError(fmt.Sprintf("replay: %s does not exist\n  To record it: %s", r.name(), r.recordCommand()))
 }
 
+func (r *Recorder) unreadable(cause error) error {
+	return fmt.Errorf("replay: %w\n  To record it again: %s", cause, r.recordCommand())
+}
+
 // missed explains why request number has no answer.
 func (r *Recorder) missed(number int, sent cassette.Request, miss *match.Miss) error {
 	var lines []string
@@ -112,12 +116,12 @@ func (r *Recorder) unused(afterMiss bool) error {
 	if len(left) == 0 {
 		return nil
 	}
-	lines := []string{fmt.Sprintf("replay: the run left %s of %d unused in %s", display.Count(len(left), "exchange"), len(r.player.recorded), r.name())}
+	lines := []string{fmt.Sprintf("replay: the run left %s of %d unused in %s", display.Count(len(left), "exchange"), len(r.player.file.Exchanges), r.name())}
 	if afterMiss {
 		return errors.New(lines[0])
 	}
 	for _, i := range left[:min(len(left), shownUnused)] {
-		e := r.player.recorded[i]
+		e := r.player.file.Exchange(i)
 		lines = append(lines, fmt.Sprintf("exchange %d: %s%s", i+1, route(e.Request), gist(e)))
 	}
 	if len(left) > shownUnused {

@@ -12,10 +12,11 @@ import (
 
 	"github.com/understudy/understudy/internal/advice"
 	"github.com/understudy/understudy/internal/atomicfile"
+	"github.com/understudy/understudy/internal/cassettefile"
 	"github.com/understudy/understudy/internal/display"
 	"github.com/understudy/understudy/internal/limit"
 	"github.com/understudy/understudy/internal/loopback"
-	"github.com/understudy/understudy/internal/traffic"
+	"github.com/understudy/understudy/llm"
 	"github.com/understudy/understudy/recorder/cassette"
 )
 
@@ -28,13 +29,17 @@ func (r *Recorder) save(objection string) error {
 	case objection != "":
 		return r.notSaved(run, objection, "")
 	}
-	if ending := r.errorEnding(run); ending != "" && !r.keepErrors {
+	conversation := run.Transcript()
+	if ending := errorEnding(run, conversation); ending != "" && !r.keepErrors {
 		return r.notSaved(run, ending, "\n  "+advice.ErrorsRecorded)
 	}
 	if r.test != nil {
 		r.undo = keepCopy(r.file)
 	}
-	if err := r.inOrder(run).Save(r.file); err != nil {
+	if ordered := r.inOrder(run); ordered != run {
+		run, conversation = ordered, ordered.Transcript()
+	}
+	if err := cassettefile.Save(r.file, cassettefile.Marshal(run.Source, conversation, run.Exchanges)); err != nil {
 		r.undo = nil
 		return r.notSaved(run, err.Error(), "")
 	}
@@ -59,16 +64,16 @@ func (r *Recorder) notSaved(run *cassette.Cassette, reason, hint string) error {
 // errorEnding describes the error in which the run ended, or returns "". Both
 // the last exchange and the last model call count: a log upload that follows a
 // 401 does not make up for it.
-func (r *Recorder) errorEnding(run *cassette.Cassette) string {
+func errorEnding(run *cassette.Cassette, conversation llm.Transcript) string {
 	last := true
 	for i, e := range slices.Backward(run.Exchanges) {
-		isModel := r.dialects.Detect(traffic.Wire(e.Request)) != nil
+		isModel := conversation.Steps[i].IsModelCall()
 		// Clients hang up on subscriptions, and probe for methods, as a matter of course.
 		routine := e.Response.Broke == hungUp && e.Response.Status/100 == 2 || e.Response.Status == http.StatusMethodNotAllowed
 		if !isModel && (routine || !last) {
 			continue
 		}
-		if failure := stepOf(e).Error; failure != nil {
+		if failure := conversation.Steps[i].Error; failure != nil {
 			return fmt.Sprintf("request %d (%s) ended in an error: %v", i+1, route(e.Request), failure)
 		}
 		if isModel {

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
-	"sync"
 
 	"github.com/understudy/understudy/internal/jsondoc"
 	"github.com/understudy/understudy/internal/jsonx"
@@ -19,31 +18,6 @@ import (
 )
 
 var errClosed = errors.New("understudy: the recorder is closed")
-
-// An exchange is one request of this run, with as much of its response as has come.
-type exchange struct {
-	number  int              // counted from 1, in order of arrival
-	request cassette.Request // as it was sent, secrets and all
-	// arrivedByAnswer is how many requests had come when the provider began to
-	// answer this one. The recorder's mutex guards it.
-	arrivedByAnswer int
-
-	mu       sync.Mutex
-	response cassette.Response
-	flight   *flight // nil unless the provider is still answering
-}
-
-func (e *exchange) answer(resp cassette.Response) {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	e.response, e.flight = resp, nil
-}
-
-func (e *exchange) state() (cassette.Response, *flight) {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	return e.response, e.flight
-}
 
 // roundTrip serves a request from Client.
 func (r *Recorder) roundTrip(req *http.Request) (*http.Response, error) {

@@ -13,11 +13,15 @@ import (
 // Write puts data in the file at path, or in the one that path links to.
 // Whenever the process dies, the file holds either its old content or all of the new.
 func Write(path string, data []byte) error {
-	if target, err := filepath.EvalSymlinks(path); err == nil && isLink(path) {
-		path = target
+	old, err := os.Lstat(path)
+	if err == nil && old.Mode()&fs.ModeSymlink != 0 {
+		if target, err := filepath.EvalSymlinks(path); err == nil {
+			path = target
+		}
+		old, err = os.Stat(path)
 	}
 	mode := fs.FileMode(0o644)
-	if old, err := os.Stat(path); err == nil {
+	if err == nil {
 		if !old.Mode().IsRegular() {
 			return errors.New("it is not a regular file")
 		}
@@ -36,9 +40,4 @@ func Write(path string, data []byte) error {
 		_ = os.Remove(temp.Name())
 	}
 	return err
-}
-
-func isLink(path string) bool {
-	info, err := os.Lstat(path)
-	return err == nil && info.Mode()&fs.ModeSymlink != 0
 }

@@ -12,7 +12,6 @@ import (
 	"github.com/understudy/understudy/internal/traffic"
 	"github.com/understudy/understudy/internal/wire"
 	"github.com/understudy/understudy/llm"
-	"github.com/understudy/understudy/recorder/cassette"
 )
 
 const (
@@ -138,7 +137,7 @@ func spell(path []step) string {
 // A labeller says what a message of a request is.
 type labeller struct {
 	dialect        wire.Dialect // nil if the request is no model call
-	sent, recorded cassette.Request
+	sent, recorded traffic.Request
 	known          map[labelKey]string
 }
 

@@ -9,7 +9,7 @@ import (
 	"github.com/understudy/understudy/internal/jsondoc"
 	"github.com/understudy/understudy/internal/loopback"
 	"github.com/understudy/understudy/internal/redact"
-	"github.com/understudy/understudy/recorder/cassette"
+	"github.com/understudy/understudy/internal/traffic"
 )
 
 // A form is a request in canonical form.
@@ -28,7 +28,7 @@ type reader struct {
 	name string // equal for readers that give equal forms
 }
 
-func (r *reader) form(req cassette.Request) *form {
+func (r *reader) form(req traffic.Request) *form {
 	f := &form{head: r.head(req)}
 	if !isLocal(req.URL) {
 		f.host = r.seal(newText(strings.TrimSuffix(strings.ToLower(req.URL.Host), ":443")), nil)
@@ -43,7 +43,7 @@ func (r *reader) form(req cassette.Request) *form {
 
 func isLocal(u *url.URL) bool { return u.Host == "" || loopback.IsHost(u.Hostname()) }
 
-func (r *reader) head(req cassette.Request) *value {
+func (r *reader) head(req traffic.Request) *value {
 	verbatim := new(finder)
 	inPath := r.finder
 	if r.isModelCall() {

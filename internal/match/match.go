@@ -18,13 +18,12 @@ import (
 	"github.com/understudy/understudy/internal/wire"
 	"github.com/understudy/understudy/internal/wire/dialects"
 	"github.com/understudy/understudy/llm"
-	"github.com/understudy/understudy/recorder/cassette"
 )
 
 // A Matcher hands out each exchange of a recording once. It is safe for
 // concurrent use.
 type Matcher struct {
-	exchanges []cassette.Exchange
+	exchanges []traffic.Exchange
 	volatile  Volatile
 	finder    *finder
 	dialects  dialects.Set
@@ -40,7 +39,7 @@ type Matcher struct {
 }
 
 // New returns a matcher for the exchanges, which it does not change.
-func New(exchanges []cassette.Exchange, volatile Volatile) *Matcher {
+func New(exchanges []traffic.Exchange, volatile Volatile) *Matcher {
 	return &Matcher{
 		exchanges: exchanges, volatile: volatile, finder: newFinder(volatile), dialects: dialects.New(),
 		used: make([]bool, len(exchanges)), twins: map[string][]twin{}, readers: map[llm.Dialect]*reader{},
@@ -55,15 +54,23 @@ type Match struct {
 	Rebind rewrite.Finder
 }
 
-// Take returns the earliest unused exchange whose request means the same as
-// req, or says why there is none.
-func (m *Matcher) Take(req cassette.Request) (Match, *Miss) {
+// TakeRepeat returns the next exchange if req repeats its request byte for byte.
+// Unlike the other methods, it never parses what was recorded.
+func (m *Matcher) TakeRepeat(req traffic.Request) (Match, bool) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	// Equal bytes prove nothing where a volatile value ought to have changed.
-	if !m.volatile.declared() && m.next < len(m.exchanges) && m.sameBytes(m.exchanges[m.next].Request, req) {
-		return Match{Index: m.use(m.next)}, nil
+	if m.volatile.declared() || m.next == len(m.exchanges) || !m.sameBytes(m.exchanges[m.next].Request, req) {
+		return Match{}, false
 	}
+	return Match{Index: m.use(m.next)}, true
+}
+
+// Take returns the earliest unused exchange whose request means the same as
+// req, or says why there is none.
+func (m *Matcher) Take(req traffic.Request) (Match, *Miss) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
 	m.buildIndex()
 	sent := m.form(req)
 	for _, k := range m.keys(sent) {
@@ -129,7 +136,7 @@ func (m *Matcher) Meanings() []uint64 {
 	return meanings
 }
 
-func (m *Matcher) sameBytes(recorded, sent cassette.Request) bool {
+func (m *Matcher) sameBytes(recorded, sent traffic.Request) bool {
 	if recorded.Method != sent.Method || recorded.URL.Host != sent.URL.Host && !isLocal(recorded.URL) || recorded.URL.Path != sent.URL.Path ||
 		recorded.URL.RawQuery != sent.URL.RawQuery || recorded.Raw != sent.Raw || !m.sameFeatures(recorded, sent) {
 		return false
@@ -140,7 +147,7 @@ func (m *Matcher) sameBytes(recorded, sent cassette.Request) bool {
 	return slices.EqualFunc(recorded.JSON.Members, sent.JSON.Members, m.sameMember)
 }
 
-func (m *Matcher) sameFeatures(recorded, sent cassette.Request) bool {
+func (m *Matcher) sameFeatures(recorded, sent traffic.Request) bool {
 	if maps.EqualFunc(recorded.Header, sent.Header, slices.Equal) {
 		return true
 	}
@@ -212,13 +219,13 @@ func (m *Matcher) buildIndex() {
 	}
 }
 
-func (m *Matcher) form(req cassette.Request) *form { return m.reader(req).form(req) }
+func (m *Matcher) form(req traffic.Request) *form { return m.reader(req).form(req) }
 
 // operationHeaders say what another API is to do. DynamoDB's GetItem and
 // DeleteItem differ in nothing else.
 var operationHeaders = []string{"X-Amz-Target", "Soapaction", "X-Http-Method-Override", "X-Goog-Upload-Command", "Range"}
 
-func (m *Matcher) reader(req cassette.Request) *reader {
+func (m *Matcher) reader(req traffic.Request) *reader {
 	name, d := llm.Other, m.dialect(req)
 	if d != nil {
 		name = d.Name()
@@ -237,7 +244,7 @@ func (m *Matcher) reader(req cassette.Request) *reader {
 
 // dialect returns the dialect of a model call, or of a call with the body of
 // one, such as a token count. It returns nil for any other request.
-func (m *Matcher) dialect(req cassette.Request) wire.Dialect {
+func (m *Matcher) dialect(req traffic.Request) wire.Dialect {
 	r := traffic.Wire(req)
 	for _, claims := range []func(wire.Dialect, *wire.Request) bool{wire.Dialect.Routes, wire.Dialect.Recognises} {
 		if i := slices.IndexFunc(m.dialects, func(d wire.Dialect) bool { return claims(d, r) }); i >= 0 {

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/understudy/understudy/recorder/cassette"
+	"github.com/understudy/understudy/internal/traffic"
 )
 
 // A Miss says why no exchange answers a request.
@@ -36,7 +36,7 @@ const (
 // mostRivals is how many equally distant exchanges get a closer look.
 const mostRivals = 300
 
-func (m *Matcher) miss(req cassette.Request, sent *form) *Miss {
+func (m *Matcher) miss(req traffic.Request, sent *form) *Miss {
 	if len(m.exchanges) == 0 {
 		return &Miss{Nearest: -1}
 	}

@@ -58,7 +58,7 @@ func (r *Redactor) Request(req traffic.Request) traffic.Request {
 		clean.JSON = r.doc(req.JSON)
 		clean.Raw = rewrite.Prose(req.Raw, r.finder(envelope))
 	})
-	clean.URL, clean.Header = r.URL(req.URL), r.header(req.Header)
+	clean.URL, clean.Header = r.URL(req.URL), r.Header(req.Header)
 	return clean
 }
 
@@ -67,7 +67,7 @@ func (r *Redactor) Response(resp traffic.Response, dialect llm.Dialect) traffic.
 	r.Learn(resp.Header, nil)
 	var clean traffic.Response
 	r.untilSettled(func() { clean = rewrite.Response(resp, r.finder(responsePolicy(resp, dialect))) })
-	clean.Header, clean.Broke = r.header(resp.Header), r.Text(resp.Broke)
+	clean.Header, clean.Broke = r.Header(resp.Header), r.Text(resp.Broke)
 	return clean
 }
 

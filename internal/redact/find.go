@@ -101,7 +101,7 @@ func (s *search) request(place string, req traffic.Request, read map[*jsondoc.No
 func (s *search) headers(place string, header http.Header) {
 	for _, name := range slices.Sorted(maps.Keys(header)) {
 		for _, value := range header[name] {
-			if s.isSecretHeader(name) && !isStandIn(value) {
+			if s.isSecret(headerNamed(name)) && !isStandIn(value) {
 				s.note(place+", header "+name, "credential", strings.TrimPrefix(value, "Bearer "))
 			} else {
 				rewrite.Prose(value, s.at(place+", header "+name, policy{}))

@@ -15,23 +15,7 @@ import (
 // Either may be nil. Request and Response call it themselves.
 func (r *Redactor) Learn(header http.Header, u *url.URL) {
 	for name, values := range header {
-		if !r.isSecretHeader(name) || strings.EqualFold(name, "Content-Type") {
-			continue
-		}
-		for _, value := range values {
-			switch headerNamed(name).lower {
-			case "set-cookie":
-				value, _, _ = strings.Cut(value, ";") // the rest are attributes
-				fallthrough
-			case "cookie":
-				for cookie := range strings.SplitSeq(value, ";") {
-					_, cookie, _ = strings.Cut(cookie, "=")
-					r.LearnValue(strings.Trim(cookie, `" `))
-				}
-			default:
-				r.learnCredential(value)
-			}
-		}
+		r.learnHeader(headerNamed(name), values)
 	}
 	if u == nil {
 		return
@@ -46,9 +30,28 @@ func (r *Redactor) Learn(header http.Header, u *url.URL) {
 	}
 }
 
-func (r *Redactor) isSecretHeader(name string) bool {
-	h := headerNamed(name)
-	return h.isCredential || slices.Contains(r.fields, h.folded)
+func (r *Redactor) learnHeader(name *headerName, values []string) {
+	if !r.isSecret(name) || name.lower == "content-type" {
+		return
+	}
+	for _, value := range values {
+		switch name.lower {
+		case "set-cookie":
+			value, _, _ = strings.Cut(value, ";") // the rest are attributes
+			fallthrough
+		case "cookie":
+			for cookie := range strings.SplitSeq(value, ";") {
+				_, cookie, _ = strings.Cut(cookie, "=")
+				r.LearnValue(strings.Trim(cookie, `" `))
+			}
+		default:
+			r.learnCredential(value)
+		}
+	}
+}
+
+func (r *Redactor) isSecret(name *headerName) bool {
+	return name.isCredential || slices.Contains(r.fields, name.folded)
 }
 
 // learnCredential learns a value that may start with an authorization scheme.
@@ -73,15 +76,19 @@ func (r *Redactor) learnCredential(value string) {
 	r.LearnValue(strings.TrimSpace(value))
 }
 
-// header returns the headers that may be stored.
-func (r *Redactor) header(header http.Header) http.Header {
-	stored := http.Header{}
+// Header learns the credentials in header, and returns the headers that may be stored.
+func (r *Redactor) Header(header http.Header) http.Header {
+	kept := make([]string, 0, 8)
 	for name, values := range header {
-		if h := headerNamed(name); !h.isStored && !slices.Contains(r.headers, h.lower) {
-			continue
+		h := headerNamed(name)
+		if r.learnHeader(h, values); h.isStored || slices.Contains(r.headers, h.lower) {
+			kept = append(kept, name)
 		}
-		for _, value := range values {
-			if r.isSecretHeader(name) {
+	}
+	stored := http.Header{}
+	for _, name := range kept {
+		for _, value := range header[name] {
+			if r.isSecret(headerNamed(name)) {
 				value = Placeholder
 			}
 			stored.Add(name, r.Text(value))

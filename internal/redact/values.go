@@ -9,47 +9,59 @@ import (
 	"github.com/understudy/understudy/internal/rewrite"
 )
 
-// headSize is how many bytes of a value index it.
-const headSize = 3
+const (
+	headSize = 3 // how many bytes of a value index it
+	// fewValues is how many are quicker to look for one by one than through the index.
+	fewValues = 8
+)
 
-// A valueSet finds all its values in one pass, since a provider that sets new
-// cookies on every response makes them as many as the exchanges.
+// A valueSet finds its values in a text. Past the first few it indexes them, since a
+// provider that sets new cookies on every response makes them as many as the exchanges.
 type valueSet struct {
-	mu      sync.RWMutex
-	cores   []string                   // of each value, a part that no escaping changes; only ever appended to
+	mu    sync.RWMutex
+	cores []string // of each value, a part that no escaping changes; only ever appended to
+	added map[string]bool
+	few   []string    // and those that are shorter than a head
+	index *valueIndex // nil until it is needed
+}
+
+type valueIndex struct {
 	heads   [1 << hashBits / 64]uint64 // a bit for the hash of each value's head
-	added   map[string]bool
-	known   map[string]bool  // with their escaped forms
-	lengths map[string][]int // of the values with that head
-	tiny    []string         // the values that are shorter than a head
+	lengths map[string][]int           // of the values with that head
+	known   map[string]bool
 }
 
 func (s *valueSet) add(value string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.known == nil {
-		s.added, s.known, s.lengths = map[string]bool{}, map[string]bool{"": true}, map[string][]int{}
-	}
-	if s.added[value] {
+	if value == "" || s.added[value] {
 		return
 	}
-	s.added[strings.Clone(value)] = true
-	for _, form := range []string{value, url.QueryEscape(value), url.PathEscape(value)} {
-		if s.known[form] {
-			continue
-		}
-		form = strings.Clone(form) // or it would keep a whole body alive
-		s.known[form], s.cores = true, append(s.cores, longestWord(form))
-		if len(form) < headSize {
-			s.tiny = append(s.tiny, form)
-			continue
-		}
-		if head := form[:headSize]; !slices.Contains(s.lengths[head], len(form)) {
-			s.lengths[head] = append(s.lengths[head], len(form))
-		}
-		hash := hashHead(form)
-		s.heads[hash/64] |= 1 << (hash % 64)
+	if s.added == nil {
+		s.added = map[string]bool{}
 	}
+	value = strings.Clone(value) // or it would keep a whole body alive
+	s.added[value] = true
+	for _, form := range slices.Compact([]string{value, url.PathEscape(value), url.QueryEscape(value)}) {
+		s.cores = append(s.cores, longestWord(form))
+		if len(s.few) < fewValues || len(form) < headSize {
+			s.few = append(s.few, form)
+			continue
+		}
+		if s.index == nil {
+			s.index = &valueIndex{lengths: map[string][]int{}, known: map[string]bool{}}
+		}
+		s.index.add(form)
+	}
+}
+
+func (x *valueIndex) add(value string) {
+	x.known[value] = true
+	if head := value[:headSize]; !slices.Contains(x.lengths[head], len(value)) {
+		x.lengths[head] = append(x.lengths[head], len(value))
+	}
+	hash := hashHead(value)
+	x.heads[hash/64] |= 1 << (hash % 64)
 }
 
 // list returns the values' cores, oldest first.
@@ -64,17 +76,17 @@ func (s *valueSet) find(text string) []hit {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
 	var hits []hit
-	for _, value := range s.tiny {
+	for _, value := range s.few {
 		for _, edit := range rewrite.Occurrences(text, value, "") {
 			hits = append(hits, hit{edit.Start, edit.End, kind})
 		}
 	}
-	for i := 0; len(s.lengths) > 0 && i+headSize <= len(text); i++ {
-		if hash := hashHead(text[i:]); s.heads[hash/64]&(1<<(hash%64)) == 0 {
+	for i, x := 0, s.index; x != nil && i+headSize <= len(text); i++ {
+		if hash := hashHead(text[i:]); x.heads[hash/64]&(1<<(hash%64)) == 0 {
 			continue
 		}
-		for _, n := range s.lengths[text[i:i+headSize]] {
-			if i+n <= len(text) && s.known[text[i:i+n]] {
+		for _, n := range x.lengths[text[i:i+headSize]] {
+			if i+n <= len(text) && x.known[text[i:i+n]] {
 				hits = append(hits, hit{i, i + n, kind})
 			}
 		}

@@ -1,56 +1,37 @@
 package cassette
 
 import (
-	"fmt"
-	"os"
-	"path/filepath"
-	"strings"
-	"unsafe"
-
-	"github.com/understudy/understudy/internal/atomicfile"
+	"github.com/understudy/understudy/internal/cassettefile"
 	"github.com/understudy/understudy/internal/limit"
 )
 
 // Load reads the cassette at path, as [Parse] does. If there is none, the error
 // is an [io/fs.ErrNotExist].
-func Load(path string) (*Cassette, error) {
-	data, err := limit.ReadFile(path, limit.Cassette)
+func Load(path string) (*Cassette, error) { return unfolded(cassettefile.LoadChecked(path)) }
+
+// Parse reads a cassette from data, and calls it name in errors. A file that is
+// cut off, merge-conflicted, damaged or of a newer version is refused with its
+// line and the cause.
+func Parse(name string, data []byte) (*Cassette, error) {
+	if len(data) > limit.Cassette {
+		return nil, &limit.Error{What: name, Max: limit.Cassette}
+	}
+	return unfolded(cassettefile.ParseChecked(name, string(data)))
+}
+
+func unfolded(file *cassettefile.File, err error) (*Cassette, error) {
 	if err != nil {
 		return nil, err
 	}
-	return parse(path, unsafe.String(unsafe.SliceData(data), len(data))) // nothing else holds data
+	return &Cassette{Source: file.Source, Exchanges: file.Unfold()}, nil
+}
+
+// Marshal returns the cassette as a file. Equal traffic gives equal bytes.
+// Marshal removes no secrets: the recorder and [Import] do that.
+func (c *Cassette) Marshal() []byte {
+	return cassettefile.Marshal(c.Source, c.Transcript(), c.Exchanges)
 }
 
 // Save writes the cassette to path, creating its folder if need be. Whenever the
 // process dies, path holds either its old content or all of the new.
-func (c *Cassette) Save(path string) error {
-	if err := save(path, c.Marshal()); err != nil {
-		return fmt.Errorf("save %s: %w", path, err)
-	}
-	return nil
-}
-
-func save(path string, data []byte) error {
-	if len(data) > limit.Cassette {
-		return &limit.Error{What: "the cassette", Max: limit.Cassette}
-	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
-		return err
-	}
-	if err := checkCase(path); err != nil {
-		return err
-	}
-	return atomicfile.Write(path, data)
-}
-
-// checkCase refuses a name that macOS and Windows would take for that of a neighbour.
-func checkCase(path string) error {
-	entries, err := os.ReadDir(filepath.Dir(path))
-	name := filepath.Base(path)
-	for _, entry := range entries {
-		if entry.Name() != name && strings.EqualFold(entry.Name(), name) {
-			return fmt.Errorf("the name differs only in case from %s, so macOS and Windows cannot hold both; rename a test or delete that file", entry.Name())
-		}
-	}
-	return err
-}
+func (c *Cassette) Save(path string) error { return cassettefile.Save(path, c.Marshal()) }

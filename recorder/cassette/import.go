@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/understudy/understudy/internal/cassettefile"
 	"github.com/understudy/understudy/internal/foreign"
 	"github.com/understudy/understudy/internal/limit"
 	"github.com/understudy/understudy/internal/redact"
@@ -50,7 +51,7 @@ func read(path string) (c *Cassette, isOurs bool, err error) {
 	}
 	// A conflict marker or a blank line may have pushed the version down.
 	head := data[:min(len(data), 256)]
-	if strings.HasSuffix(path, ".txtar") && len(bytes.TrimSpace(data)) == 0 || bytes.Contains(head, []byte(magic)) {
+	if strings.HasSuffix(path, ".txtar") && len(bytes.TrimSpace(data)) == 0 || bytes.Contains(head, []byte(cassettefile.Magic)) {
 		c, err = Parse(path, data)
 		return c, true, err
 	}

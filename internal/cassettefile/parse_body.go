@@ -1,13 +1,16 @@
-package cassette
+package cassettefile
 
 import (
 	"encoding/base64"
 	"fmt"
+	"slices"
 	"strings"
+
+	"github.com/understudy/understudy/internal/pieces"
 )
 
 // body reads the pieces of a body, if one comes next.
-func (p *parser) body() (pieces []string, streamed bool) {
+func (p *parser) body() (body pieces.List, streamed bool) {
 	count, streamed := strings.CutPrefix(p.line, streamLabel)
 	if !streamed {
 		var ok bool
@@ -17,18 +20,21 @@ func (p *parser) body() (pieces []string, streamed bool) {
 	}
 	count, _, _ = strings.Cut(count, " ")
 	n, _ := p.count(count, "the number of pieces that follow", 0, len(p.rest)/len("||\n"))
-	if n > 0 {
-		pieces = make([]string, 0, n)
+	texts := make([]string, 0, n) // the middles of all runs
+	addRun := func(around affixes, from int) {
+		body = append(body, pieces.Run{Prefix: around.prefix, Suffix: around.suffix, Middles: slices.Clip(texts[from:])})
 	}
 	var stated affixes
 	size := 0
-	for p.next(); len(pieces) < n && p.err == nil; {
-		switch {
+	for p.next(); len(texts) < n && p.err == nil; {
+		switch from := len(texts); {
 		case strings.HasPrefix(p.line, "+"):
-			pieces, size = p.run(pieces, n, stated, size)
+			texts, size = p.run(texts, stated, size)
+			addRun(stated, from)
 			continue
 		case strings.HasPrefix(p.line, "|"):
-			pieces = append(pieces, p.whole())
+			texts = append(texts, p.whole())
+			addRun(affixes{}, from)
 		case strings.HasPrefix(p.line, prefixLabel):
 			stated.prefix = p.text(prefixLabel)
 		case strings.HasPrefix(p.line, suffixLabel):
@@ -38,42 +44,30 @@ func (p *parser) body() (pieces []string, streamed bool) {
 			if err != nil {
 				p.fail("the line is damaged: %v", err)
 			}
-			pieces = append(pieces, string(data))
+			texts = append(texts, string(data))
+			addRun(affixes{}, from)
 		default:
-			p.unexpected(fmt.Sprintf("piece %d of %d", len(pieces)+1, n))
+			p.unexpected(fmt.Sprintf("piece %d of %d", len(texts)+1, n))
 		}
 		p.next()
 	}
 	if strings.HasPrefix(p.line, "+") || strings.HasPrefix(p.line, "|") || strings.HasPrefix(p.line, binaryLabel) {
 		p.fail("the body has more pieces than the %d that it announces", n)
 	}
-	return pieces, streamed
+	return body, streamed
 }
 
-// run reads the pieces that share their affixes, up to a total of most, into one allocation.
-func (p *parser) run(pieces []string, most int, shared affixes, bodySize int) ([]string, int) {
+// run reads the middles of pieces that share their affixes, as far as there is room for them.
+func (p *parser) run(middles []string, shared affixes, bodySize int) ([]string, int) {
 	if shared.size() == 0 {
 		p.fail("no prefix or suffix comes before this piece")
 	}
-	first, size := len(pieces), 0
-	for ; len(pieces) < most && strings.HasPrefix(p.line, "+"); p.next() {
+	for ; len(middles) < cap(middles) && strings.HasPrefix(p.line, "+"); p.next() {
 		middle := p.text("+")
-		pieces, size = append(pieces, middle), size+shared.size()+len(middle)
-		p.expand(shared.size(), bodySize+size)
+		middles, bodySize = append(middles, middle), bodySize+shared.size()+len(middle)
+		p.expand(shared.size(), bodySize)
 	}
-	if p.err != nil {
-		return nil, 0
-	}
-	var all strings.Builder
-	all.Grow(size)
-	for i := first; i < len(pieces); i++ {
-		start := all.Len()
-		all.WriteString(shared.prefix)
-		all.WriteString(pieces[i])
-		all.WriteString(shared.suffix)
-		pieces[i] = all.String()[start:]
-	}
-	return pieces, bodySize + size
+	return middles, bodySize
 }
 
 // whole reads a piece that is written out, on one line or several.

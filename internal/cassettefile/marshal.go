@@ -1,4 +1,4 @@
-package cassette
+package cassettefile
 
 import (
 	"bytes"
@@ -13,19 +13,21 @@ import (
 	"github.com/understudy/understudy/internal/display"
 	"github.com/understudy/understudy/internal/jsondoc"
 	"github.com/understudy/understudy/internal/traffic"
+	"github.com/understudy/understudy/llm"
 )
 
-// Marshal returns the cassette as a file. Equal traffic gives equal bytes.
-// Marshal removes no secrets: the recorder and [Import] do that.
-func (c *Cassette) Marshal() []byte {
+// Marshal returns the file for the exchanges, which decode to conversation.
+func Marshal(source string, conversation llm.Transcript, exchanges []traffic.Exchange) []byte {
 	w := writer{values: map[valueKey]*value{}}
-	w.line(magic, strconv.Itoa(version))
-	if c.Source != "" {
-		w.line(sourceLabel, quoteIfOdd(c.Source))
+	text := conversation.String()
+	w.Grow(3*len(text) + 16<<10) // what was said, as it was sent and as it came, and the tools
+	w.line(Magic, strconv.Itoa(version))
+	if source != "" {
+		w.line(sourceLabel, quoteIfOdd(source))
 	}
-	w.conversation(c.Transcript().String())
+	w.conversation(text)
 	var pool jsondoc.Pool
-	for i, e := range c.Exchanges {
+	for i, e := range exchanges {
 		w.request(i+1, traffic.Split(e.Request, &pool))
 		w.response(i+1, e.Response)
 	}
@@ -54,7 +56,7 @@ func (w *writer) conversation(text string) {
 	w.line()
 }
 
-func (w *writer) request(number int, r Request) {
+func (w *writer) request(number int, r traffic.Request) {
 	w.line(marker("request", number))
 	w.line(cmp.Or(r.Method, http.MethodGet), " ", quoteIfOdd(r.URL.String()))
 	w.header(r.Header)
@@ -65,7 +67,7 @@ func (w *writer) request(number int, r Request) {
 	}
 }
 
-func (w *writer) response(number int, r Response) {
+func (w *writer) response(number int, r traffic.Response) {
 	w.line(marker("response", number))
 	if r.Status == 0 {
 		w.line(noResponse)

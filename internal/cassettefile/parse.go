@@ -1,4 +1,4 @@
-package cassette
+package cassettefile
 
 import (
 	"errors"
@@ -8,32 +8,29 @@ import (
 	"strings"
 
 	"github.com/understudy/understudy/internal/limit"
+	"github.com/understudy/understudy/internal/pieces"
 	"github.com/understudy/understudy/internal/traffic"
 )
 
-// Parse reads a cassette from data, and calls it name in errors. A file that is
-// cut off, merge-conflicted, damaged or of a newer version is refused with its
-// line and the cause.
-func Parse(name string, data []byte) (*Cassette, error) {
-	if len(data) > limit.Cassette {
-		return nil, &limit.Error{What: name, Max: limit.Cassette}
-	}
-	return parse(name, string(data))
-}
-
 type parser struct {
 	lines
+	checks   bool // whether the JSON in requests is validated
 	members  map[memberKey]*parsedMember
 	lastURL  string
 	url      url.URL
 	expanded int // the bytes that references and affixes have been expanded to
 }
 
-func parse(name, text string) (*Cassette, error) {
-	p := parser{lines: lines{name: name, rest: strings.TrimPrefix(text, "\uFEFF")}, members: map[memberKey]*parsedMember{}}
-	c := &Cassette{Source: p.preamble()}
+func parse(name, text string, checks bool) (*File, error) {
+	p := parser{lines: lines{name: name, rest: strings.TrimPrefix(text, "\uFEFF")}, checks: checks, members: map[memberKey]*parsedMember{}}
+	f := &File{Source: p.preamble()}
+	if !checks {
+		f.name, f.text = name, text
+	}
 	for number := 1; p.line != "" && p.line != endMarker; number++ {
-		c.Exchanges = append(c.Exchanges, Exchange{Request: p.request(number), Response: p.response(number)})
+		req := p.request(number)
+		resp, body := p.response(number)
+		f.Exchanges, f.Bodies = append(f.Exchanges, traffic.Exchange{Request: req, Response: resp}), append(f.Bodies, body)
 	}
 	if p.expect(endMarker); p.line != "" {
 		p.unexpected("nothing after the end marker")
@@ -41,7 +38,7 @@ func parse(name, text string) (*Cassette, error) {
 	if p.err != nil {
 		return nil, p.err
 	}
-	return c, nil
+	return f, nil
 }
 
 func (p *parser) preamble() (source string) {
@@ -65,12 +62,12 @@ func (p *parser) preamble() (source string) {
 }
 
 func (p *parser) version() {
-	number, ok := strings.CutPrefix(p.line, magic)
+	number, ok := strings.CutPrefix(p.line, Magic)
 	switch {
 	case p.line == "":
 		p.fail("the file is empty; restore it, or record it again")
 	case !ok:
-		p.unexpected(`"` + magic + `1" (understudy import converts the files of other recorders)`)
+		p.unexpected(`"` + Magic + `1" (understudy import converts the files of other recorders)`)
 	default:
 		if n, _ := p.count(number, "a version", 1, math.MaxInt); n > version {
 			p.fail("the cassette has format version %d, which is newer than this understudy reads (%d); upgrade understudy", n, version)
@@ -78,7 +75,7 @@ func (p *parser) version() {
 	}
 }
 
-func (p *parser) request(number int) (r Request) {
+func (p *parser) request(number int) (r traffic.Request) {
 	p.expect(marker("request", number))
 	method, target, ok := strings.Cut(p.line, " ")
 	if r.Method = method; !ok || !traffic.IsMethod(r.Method) {
@@ -90,8 +87,8 @@ func (p *parser) request(number int) (r Request) {
 	if p.take("{") {
 		r.JSON = p.delta(number)
 	} else {
-		pieces, _ := p.body()
-		r.Raw = strings.Join(pieces, "")
+		body, _ := p.body()
+		r.Raw = body.String()
 	}
 	return r
 }
@@ -108,7 +105,7 @@ func (p *parser) parseURL(target string) *url.URL {
 	return new(p.url)
 }
 
-func (p *parser) response(number int) (r Response) {
+func (p *parser) response(number int) (r traffic.Response, body pieces.List) {
 	p.expect(marker("response", number))
 	if p.line != noResponse {
 		code, _, _ := strings.Cut(p.line, " ")
@@ -116,12 +113,12 @@ func (p *parser) response(number int) (r Response) {
 	}
 	p.next()
 	r.Header = p.header()
-	r.Pieces, r.Streamed = p.body()
+	body, r.Streamed = p.body()
 	if reason, ok := strings.CutPrefix(p.line, brokeLabel); ok {
 		r.Broke = p.unquote(reason)
 		p.next()
 	}
-	return r
+	return r, body
 }
 
 func (p *parser) header() http.Header {

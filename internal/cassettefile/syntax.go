@@ -1,4 +1,4 @@
-package cassette
+package cassettefile
 
 import (
 	"strconv"
@@ -7,9 +7,11 @@ import (
 	"unicode/utf8"
 )
 
+// Magic starts every cassette. Its version follows.
+const Magic = "understudy cassette v"
+
 // The words of the format, shared by the writer and the parser.
 const (
-	magic       = "understudy cassette v"
 	version     = 1
 	sourceLabel = "recorded against: "
 	endMarker   = "-- end --"

@@ -1,4 +1,4 @@
-package cassette
+package cassettefile
 
 import (
 	"slices"
@@ -70,8 +70,10 @@ func (p *parser) member(number int, key, value string) *parsedMember {
 }
 
 func (p *parser) node(raw string) *jsondoc.Node {
-	if err := jsonx.Check(raw); err != nil {
-		p.fail("the JSON on this line is damaged: %v", err)
+	if p.checks {
+		if err := jsonx.Check(raw); err != nil {
+			p.fail("the JSON on this line is damaged: %v", err)
+		}
 	}
 	return &jsondoc.Node{Raw: raw}
 }

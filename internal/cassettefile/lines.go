@@ -1,4 +1,4 @@
-package cassette
+package cassettefile
 
 import (
 	"fmt"
@@ -24,9 +24,13 @@ func (l *lines) next() {
 		l.raw, l.rest, _ = strings.Cut(l.rest, "\n")
 		l.line = strings.TrimSpace(l.raw)
 	}
-	if strings.HasPrefix(l.raw, "<<<<<<<") || strings.HasPrefix(l.raw, "=======") || strings.HasPrefix(l.raw, ">>>>>>>") {
+	if isConflictMarker(l.raw) {
 		l.fail("unresolved merge conflict; keep one side's whole file, or record it again")
 	}
+}
+
+func isConflictMarker(line string) bool {
+	return strings.HasPrefix(line, "<<<<<<<") || strings.HasPrefix(line, "=======") || strings.HasPrefix(line, ">>>>>>>")
 }
 
 // take moves past the line if it is the given one.
