@@ -16,7 +16,7 @@ import (
 // still folded, and the JSON in its requests may only be compared until [File.Check].
 type File struct {
 	Source    string
-	Exchanges []traffic.Exchange // without the responses' Pieces
+	Exchanges []traffic.Exchange // without the responses' Pieces; they share URLs and headers
 	Bodies    []pieces.List      // of the responses
 
 	name, text string // empty if there is nothing to check
@@ -67,18 +67,19 @@ func (f *File) Check() error {
 	return err
 }
 
-// Exchange returns exchange i with its response's pieces.
+// Exchange returns exchange i with its response's pieces, for the caller to keep or change.
 func (f *File) Exchange(i int) traffic.Exchange {
 	e := f.Exchanges[i]
+	e.Request.URL, e.Request.Header, e.Response.Header = new(*e.Request.URL), e.Request.Header.Clone(), e.Response.Header.Clone()
 	e.Response.Pieces = f.Bodies[i].Texts()
 	return e
 }
 
 // Unfold returns every [File.Exchange].
 func (f *File) Unfold() []traffic.Exchange {
-	exchanges := slices.Clone(f.Exchanges)
-	for i := range exchanges {
-		exchanges[i] = f.Exchange(i)
+	exchanges := slices.Grow([]traffic.Exchange(nil), len(f.Exchanges))
+	for i := range f.Exchanges {
+		exchanges = append(exchanges, f.Exchange(i))
 	}
 	return exchanges
 }

@@ -19,8 +19,8 @@ import (
 // Marshal returns the file for the exchanges, which decode to conversation.
 func Marshal(source string, conversation llm.Transcript, exchanges []traffic.Exchange) []byte {
 	w := writer{values: map[valueKey]*value{}}
-	text := conversation.String()
-	w.Grow(3*len(text) + 16<<10) // what was said, as it was sent and as it came, and the tools
+	text := abridged(conversation.Outline()).String()
+	w.Grow(16<<10 + 8<<10*len(exchanges))
 	w.line(Magic, strconv.Itoa(version))
 	if source != "" {
 		w.line(sourceLabel, quoteIfOdd(source))
@@ -45,6 +45,18 @@ func (w *writer) line(parts ...string) {
 		w.WriteString(part)
 	}
 	w.WriteByte('\n')
+}
+
+// shownResult is how much of a tool's result opens the file. Its request has all of it.
+const shownResult = 400
+
+func abridged(outline llm.Outline) llm.Outline {
+	for i, entry := range outline {
+		if entry.Kind == llm.EntryResult || entry.Kind == llm.EntryToolError {
+			outline[i].Text = display.Clip(entry.Text, shownResult)
+		}
+	}
+	return outline
 }
 
 // conversation indents the text, so that none of it passes for a marker.

@@ -5,6 +5,7 @@ import (
 	"math"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/understudy/understudy/internal/limit"
@@ -17,13 +18,14 @@ type parser struct {
 	checks   bool // whether the JSON in requests is validated
 	members  map[memberKey]*parsedMember
 	lastURL  string
-	url      url.URL
-	expanded int // the bytes that references and affixes have been expanded to
+	url      *url.URL
+	headers  [2]parsedHeader // of the last request and the last response
+	expanded int             // the bytes that references and affixes have been expanded to
 }
 
 func parse(name, text string, checks bool) (*File, error) {
 	p := parser{lines: lines{name: name, rest: strings.TrimPrefix(text, "\uFEFF")}, checks: checks, members: map[memberKey]*parsedMember{}}
-	f := &File{Source: p.preamble()}
+	f := &File{Source: p.preamble(), Exchanges: make([]traffic.Exchange, 0, 4), Bodies: make([]pieces.List, 0, 4)}
 	if !checks {
 		f.name, f.text = name, text
 	}
@@ -83,7 +85,7 @@ func (p *parser) request(number int) (r traffic.Request) {
 	}
 	r.URL = p.parseURL(target)
 	p.next()
-	r.Header = p.header()
+	r.Header = p.header(&p.headers[0])
 	if p.take("{") {
 		r.JSON = p.delta(number)
 	} else {
@@ -100,9 +102,9 @@ func (p *parser) parseURL(target string) *url.URL {
 			p.fail("the URL is damaged: %v", errors.Unwrap(err))
 			return nil
 		}
-		p.lastURL, p.url = target, *parsed
+		p.lastURL, p.url = target, parsed
 	}
-	return new(p.url)
+	return p.url
 }
 
 func (p *parser) response(number int) (r traffic.Response, body pieces.List) {
@@ -112,7 +114,7 @@ func (p *parser) response(number int) (r traffic.Response, body pieces.List) {
 		r.Status, _ = p.count(code, "an HTTP status", 100, 999)
 	}
 	p.next()
-	r.Header = p.header()
+	r.Header = p.header(&p.headers[1])
 	body, r.Streamed = p.body()
 	if reason, ok := strings.CutPrefix(p.line, brokeLabel); ok {
 		r.Broke = p.unquote(reason)
@@ -121,18 +123,35 @@ func (p *parser) response(number int) (r traffic.Response, body pieces.List) {
 	return r, body
 }
 
-func (p *parser) header() http.Header {
-	header := http.Header{}
-	for {
+// A parsedHeader is kept with its fields, since the next one mostly has the same.
+type parsedHeader struct {
+	fields []headerField
+	header http.Header
+}
+
+type headerField struct{ name, value string }
+
+func (p *parser) header(last *parsedHeader) http.Header {
+	fields := make([]headerField, 0, 8)
+	for ; ; p.next() {
 		word, value, _ := strings.Cut(p.line, " ")
 		escaped, isName := strings.CutSuffix(word, ":")
-		name, err := url.QueryUnescape(escaped)
-		if !isName || err != nil || strings.ContainsAny(escaped, `"|`) {
-			return header
+		if !isName || strings.ContainsAny(escaped, `"|`) {
+			break
 		}
-		header.Add(name, p.unquote(value))
-		p.next()
+		name, err := url.QueryUnescape(escaped)
+		if err != nil {
+			break
+		}
+		fields = append(fields, headerField{name, p.unquote(value)})
 	}
+	if last.header == nil || !slices.Equal(fields, last.fields) {
+		last.fields, last.header = append(last.fields[:0], fields...), http.Header{}
+		for _, field := range fields {
+			last.header.Add(field.name, field.value)
+		}
+	}
+	return last.header
 }
 
 // expand accounts for memory that the file's own length does not bound, and

@@ -26,7 +26,7 @@ type parsedMember struct {
 
 // delta reads the members of a JSON body, up to its closing brace.
 func (p *parser) delta(number int) *jsondoc.Doc {
-	doc := &jsondoc.Doc{Members: make([]jsondoc.Member, 0, 8)}
+	members := make([]jsondoc.Member, 0, 16)
 	for size := 0; p.err == nil && !p.take("}"); {
 		key := gjson.Parse(p.line)
 		value, ok := strings.CutPrefix(p.line, key.Raw+":")
@@ -38,10 +38,10 @@ func (p *parser) delta(number int) *jsondoc.Doc {
 		size += m.size
 		p.expand(0, size)
 		p.members[memberKey{number, key.Str}] = m
-		doc.Members = append(doc.Members, jsondoc.Member{Key: key.Str, Value: m.Value, Items: slices.Clip(m.Items)})
+		members = append(members, jsondoc.Member{Key: key.Str, Value: m.Value, Items: slices.Clip(m.Items)})
 		p.next()
 	}
-	return doc
+	return &jsondoc.Doc{Members: slices.Clone(members)}
 }
 
 func (p *parser) member(number int, key, value string) *parsedMember {

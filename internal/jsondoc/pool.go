@@ -70,12 +70,18 @@ func (p *Pool) intern(raw []byte) *Node {
 }
 
 type scanner struct {
-	pool   *Pool
-	rest   []byte
-	last   *Node
+	pool *Pool
+	rest []byte
+	last *Node
+}
+
+// A validator finds where a value ends.
+type validator struct {
 	buffer bytes.Buffer
 	dec    jsontext.Decoder
 }
+
+var validators = sync.Pool{New: func() any { return new(validator) }}
 
 func (s *scanner) object(like *Doc) (*Doc, bool) {
 	members, same := make([]Member, 0, 8), like != nil
@@ -102,12 +108,8 @@ func (m Member) is(other Member) bool {
 }
 
 func (s *scanner) member(guess Member) (member Member, ok bool) {
-	key, ok := s.read()
-	if !ok || key[0] != '"' || !s.take(':') {
+	if member.Key, ok = s.key(guess.Key); !ok || !s.take(':') {
 		return member, false
-	}
-	if member.Key = guess.Key; string(key[1:len(key)-1]) != guess.Key || bytes.IndexByte(key, '\\') >= 0 {
-		member.Key = gjson.ParseBytes(key).Str
 	}
 	if s.take('[') {
 		member.Items, ok = s.items(guess.Items)
@@ -115,6 +117,19 @@ func (s *scanner) member(guess Member) (member Member, ok bool) {
 	}
 	member.Value = s.node(guess.Value)
 	return member, member.Value != nil
+}
+
+func (s *scanner) key(guess string) (string, bool) {
+	s.skipSpace()
+	if n := len(guess) + 2; len(s.rest) >= n && s.rest[0] == '"' && string(s.rest[1:n-1]) == guess && s.rest[n-1] == '"' && jsonx.Escape(guess) == guess {
+		s.rest = s.rest[n:]
+		return guess, true
+	}
+	raw, ok := s.read()
+	if !ok || raw[0] != '"' {
+		return "", false
+	}
+	return gjson.ParseBytes(raw).Str, true
 }
 
 // items shares the array of guesses for as long as they are right.
@@ -182,9 +197,11 @@ func (s *scanner) startsWith(raw string) bool {
 
 func (s *scanner) read() ([]byte, bool) {
 	s.skipSpace()
-	s.buffer = *bytes.NewBuffer(s.rest) // the decoder reads a Buffer in place
-	s.dec.Reset(&s.buffer, jsonx.Lenient)
-	value, err := s.dec.ReadValue()
+	v := validators.Get().(*validator)
+	defer validators.Put(v)
+	v.buffer = *bytes.NewBuffer(s.rest) // the decoder reads a Buffer in place
+	v.dec.Reset(&v.buffer, jsonx.Lenient)
+	value, err := v.dec.ReadValue()
 	if err != nil {
 		return nil, false
 	}
