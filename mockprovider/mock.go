@@ -77,6 +77,7 @@ func Open(s Script, opts ...Option) (*Mock, error) {
 		return nil, &Failure{Kind: FailureScript, Message: err.Error()}
 	}
 	m.contract.config, m.failures.hooks, m.journal.limit = &m.config, m.config.onFailure, m.config.transcriptLimit
+	m.bodies.Window = m.config.transcriptLimit
 	return m, nil
 }
 

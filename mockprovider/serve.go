@@ -37,7 +37,10 @@ func (m *Mock) serve(req *http.Request, own bool) (*http.Response, error) {
 	default:
 	}
 	address := *req.URL
-	c := &call{wire: &wire.Request{Method: req.Method, URL: &address, Header: req.Header.Clone(), Own: own}}
+	c := &call{wire: &wire.Request{Method: req.Method, URL: &address, Header: req.Header, Own: own}}
+	if req.RequestURI == "" { // a client may reuse its header, unlike a server, and the transcript reads it later
+		c.wire.Header = req.Header.Clone()
+	}
 	unreadable, err := m.readBody(req, c.wire)
 	if err != nil {
 		return nil, err

@@ -93,6 +93,7 @@ func open(t test, opts []Option) (*Recorder, error) {
 	if c.mode != Replay {
 		return r, nil
 	}
+	r.pool.Window = c.kept
 	var recorded *cassettefile.File
 	if c.cassette != nil {
 		recorded = cassettefile.Of(c.cassette.Exchanges)

@@ -2,6 +2,8 @@ package main
 
 import (
 	"errors"
+	"os"
+	"runtime"
 	"sync/atomic"
 
 	"github.com/understudy/understudy/internal/advice"
@@ -106,6 +108,9 @@ func (c *serveCommand) Run(in *invocation) error {
 	model, err := c.open(failures)
 	if err != nil {
 		return err
+	}
+	if os.Getenv("GOMAXPROCS") == "" {
+		runtime.GOMAXPROCS(1) // requests are so short that waking a second thread adds a third to their cost
 	}
 	ctx, stop := untilInterrupted()
 	defer stop()

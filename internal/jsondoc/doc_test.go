@@ -65,6 +65,17 @@ func TestSumIgnoresOrderButNotContent(t *testing.T) {
 	assert.NotEqual(t, sum(`{"a":1,"b":[2,3]}`), sum(`{"a":1,"b":[2,4]}`))
 }
 
+func TestAPoolForgetsOnlyWhatItsOwnerDoes(t *testing.T) {
+	for window, shared := range map[int]bool{0: true, 100: true, 10: false} {
+		pool := jsondoc.Pool{Window: window}
+		first := parse(t, &pool, `{"m":["kept"]}`).Items("m")[0]
+		for i := range 20 {
+			parse(t, &pool, fmt.Sprintf(`{"m":["%d%s"]}`, i, strings.Repeat("x", 1<<20)))
+		}
+		assert.Equal(t, shared, first == parse(t, &pool, `{"m":["kept"]}`).Items("m")[0], "a window of %d", window)
+	}
+}
+
 func TestConversationsShareAPool(t *testing.T) {
 	var pool jsondoc.Pool
 	var group sync.WaitGroup

@@ -13,19 +13,22 @@ import (
 )
 
 const (
-	// poolBytes is about how much a pool holds before it starts afresh, which
-	// bounds the memory of a long-running server.
-	poolBytes    = 16 << 20
+	smallPool    = 256 << 10 // the size in bytes below which a pool is not worth forgetting
 	nodeOverhead = 256
 )
 
 // A Pool parses bodies into documents that share their nodes. The zero value
 // is ready, and it is safe for concurrent use.
 type Pool struct {
-	mu    sync.Mutex
-	nodes map[string]*Node
-	start *Node // stands before the first node of every document
-	size  int
+	// Window is how many of the latest documents the owner keeps, or 0 for all. The
+	// pool starts afresh that often, so it holds little that the owner has let go.
+	Window int
+
+	mu        sync.Mutex
+	nodes     map[string]*Node
+	start     *Node // stands before the first node of every document
+	documents int
+	size      int
 }
 
 // Parse splits a JSON object. The document keeps no reference to body.
@@ -35,7 +38,7 @@ func (p *Pool) Parse(body []byte) (*Doc, error) { return p.ParseLike(body, nil) 
 // A piece that stands where like has it is only compared, and is like's own
 // node. If all of them do, the result is like itself.
 func (p *Pool) ParseLike(body []byte, like *Doc) (*Doc, error) {
-	s := scanner{pool: p, rest: body, last: p.begin(len(body))}
+	s := scanner{pool: p, rest: body, last: p.begin()}
 	if doc, ok := s.object(like); ok {
 		return doc, nil
 	}
@@ -48,12 +51,13 @@ func (p *Pool) ParseLike(body []byte, like *Doc) (*Doc, error) {
 // Parse splits one JSON object, sharing nothing.
 func Parse(body []byte) (*Doc, error) { return new(Pool).Parse(body) }
 
-func (p *Pool) begin(bodySize int) *Node {
+func (p *Pool) begin() *Node {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.nodes == nil || p.size > max(poolBytes, 8*bodySize) {
-		p.nodes, p.start, p.size = map[string]*Node{}, &Node{}, 0
+	if p.start == nil || p.Window > 0 && p.documents >= p.Window && p.size > smallPool {
+		p.nodes, p.start, p.documents, p.size = map[string]*Node{}, &Node{}, 0, 0
 	}
+	p.documents++
 	return p.start
 }
 

@@ -32,13 +32,18 @@ func MustMarshal(v any) string {
 }
 
 // Quote returns s as a JSON string.
-func Quote(s string) string { return string(AppendQuote(make([]byte, 0, len(s)+2), s)) }
+func Quote(s string) string {
+	quoted := AppendQuote(make([]byte, 0, len(s)+2), s)
+	return unsafe.String(unsafe.SliceData(quoted), len(quoted))
+}
 
 // Escape is [Quote] without the quotes.
 func Escape(s string) string {
-	quoted := AppendQuote(make([]byte, 0, 64), s)
-	if escaped := quoted[1 : len(quoted)-1]; string(escaped) != s {
-		return string(escaped)
+	for i := range len(s) {
+		if c := s[i]; c < ' ' || c > '~' || c == '"' || c == '\\' {
+			quoted := Quote(s)
+			return quoted[1 : len(quoted)-1]
+		}
 	}
 	return s
 }

@@ -1,7 +1,9 @@
 package loopback_test
 
 import (
+	"bufio"
 	"io"
+	"net"
 	"net/http"
 	"strings"
 	"testing"
@@ -57,6 +59,29 @@ func TestABreakComesAfterWhatWasSent(t *testing.T) {
 		data, err := io.ReadAll(resp.Body)
 		assert.Equal(t, strings.Join(texts, ""), string(data))
 		assert.Error(t, err)
+	}
+}
+
+func TestAStreamThatIsReadyArrivesWhole(t *testing.T) {
+	for _, size := range []int{0, 10, 3000, 5000, 100 << 10, 1 << 20} {
+		want := strings.Repeat("0123456789", size/10)
+		_, url := serve(t, func(req *http.Request) (*http.Response, error) {
+			return playing(&playback.Body{Pieces: pieces.Of(want[:size/2], want[size/2:])}, true)(req)
+		})
+		conn, err := net.Dial("tcp", strings.TrimPrefix(url, "http://"))
+		require.NoError(t, err)
+		responses := bufio.NewReader(conn)
+		for _, line := range []string{"GET / HTTP/1.1", "HEAD / HTTP/1.1", "GET / HTTP/1.1", "GET / HTTP/1.0"} {
+			_, err := io.WriteString(conn, line+"\r\nHost: localhost\r\n\r\n")
+			require.NoError(t, err)
+			method := strings.Fields(line)[0]
+			resp, err := http.ReadResponse(responses, &http.Request{Method: method})
+			require.NoError(t, err, line)
+			data, err := io.ReadAll(resp.Body)
+			require.NoError(t, err, line)
+			assert.True(t, method == http.MethodHead || want == string(data), "%s, %d bytes", line, size)
+		}
+		require.NoError(t, conn.Close())
 	}
 }
 

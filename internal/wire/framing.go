@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"unsafe"
+
+	"github.com/understudy/understudy/internal/pieces"
 )
 
 // A Frame is one event of a stream, or a whole body.
@@ -67,34 +69,28 @@ func DetectFraming(first byte, contentType string, asked Framing) Framing {
 // Encode returns the bytes of each frame. Joined, they are the body. Unless
 // finished, the body lacks whatever closes it.
 func (f Framing) Encode(frames []Frame, finished bool) []string {
-	if f == Whole && len(frames) == 1 {
-		return []string{frames[0].Data}
+	return f.frame(StreamOf(frames...), finished).Texts()
+}
+
+func (f Framing) frame(s Stream, finished bool) pieces.List {
+	switch f {
+	case EventStream:
+		return eventStreamBody(s.Frames())
+	case JSONArray:
+		return arrayBody(s.Frames(), finished)
 	}
-	size := 0
-	for _, frame := range frames {
-		size += len(frame.Name) + len(frame.Data) + len("event: \r\ndata: \r\n\r\n")
-	}
-	var body strings.Builder
-	body.Grow(size)
-	encoded := make([]string, len(frames))
-	for i, frame := range frames {
-		start := body.Len()
-		switch f {
+	body := make(pieces.List, len(s.runs))
+	for i, run := range s.runs {
+		switch body[i] = run.data; f {
 		case SSE:
-			writeSSE(&body, frame, "\n")
+			body[i] = sseRun(run, "\n")
 		case SSECRLF:
-			writeSSE(&body, frame, "\r\n")
-		case EventStream:
-			writeEventStream(&body, frame)
-		case JSONArray:
-			writeArrayItem(&body, frame, i == 0, finished && i == len(frames)-1)
-		default:
-			body.WriteString(frame.Data)
-			body.WriteByte('\n')
+			body[i] = sseRun(run, "\r\n")
+		case NDJSON:
+			body[i].Suffix += "\n"
 		}
-		encoded[i] = body.String()[start:]
 	}
-	return encoded
+	return body
 }
 
 // Splitter returns a function that cuts one body into raw events. Joined, the

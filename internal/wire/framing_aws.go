@@ -9,6 +9,7 @@ import (
 	"github.com/aws/smithy-go/eventstream"
 
 	"github.com/understudy/understudy/internal/jsonx"
+	"github.com/understudy/understudy/internal/pieces"
 )
 
 // A frame with no headers and no payload still has two lengths and two checksums.
@@ -25,17 +26,32 @@ func eventStreamEnd(data []byte) int {
 	return int(size)
 }
 
-func writeEventStream(body *strings.Builder, frame Frame) {
+func eventStreamBody(frames []Frame) pieces.List {
+	encoder, encoded := eventstream.NewEncoder(), make([]string, len(frames))
+	var message eventstream.Message
+	var buffer bytes.Buffer
+	for i, frame := range frames {
+		if i == 0 || frame.Name != frames[i-1].Name || frame.Exception != frames[i-1].Exception {
+			message.Headers = eventStreamHeaders(frame)
+		}
+		message.Payload = append(message.Payload[:0], frame.Data...)
+		buffer.Reset()
+		_ = encoder.Encode(&buffer, message) // a bytes.Buffer never fails
+		encoded[i] = buffer.String()
+	}
+	return pieces.Of(encoded...)
+}
+
+func eventStreamHeaders(frame Frame) eventstream.Headers {
 	kind := "event"
 	if frame.Exception {
 		kind = "exception"
 	}
-	message := eventstream.Message{Payload: []byte(frame.Data), Headers: eventstream.Headers{
+	return eventstream.Headers{
 		{Name: ":" + kind + "-type", Value: eventstream.StringValue(frame.Name)},
 		{Name: ":content-type", Value: eventstream.StringValue("application/json")},
 		{Name: ":message-type", Value: eventstream.StringValue(kind)},
-	}}
-	_ = eventstream.NewEncoder().Encode(body, message) // a strings.Builder never fails
+	}
 }
 
 func decodeMessage(raw []byte) (eventstream.Message, error) {

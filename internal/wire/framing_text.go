@@ -2,7 +2,10 @@ package wire
 
 import (
 	"bytes"
+	"slices"
 	"strings"
+
+	"github.com/understudy/understudy/internal/pieces"
 )
 
 // The scanners remember how far they have looked, so that a large event that
@@ -42,19 +45,28 @@ func (s *sseScanner) end(data []byte) int {
 	}
 }
 
-func writeSSE(body *strings.Builder, frame Frame, newline string) {
-	if frame.Name != "" {
-		body.WriteString("event: ")
-		body.WriteString(frame.Name)
-		body.WriteString(newline)
+func sseRun(run frameRun, newline string) pieces.Run {
+	const field = "data: "
+	continued := func(text string) string {
+		if !hasLineBreak(text) {
+			return text
+		}
+		return strings.ReplaceAll(text, "\n", newline+field)
 	}
-	for line := range strings.SplitSeq(frame.Data, "\n") {
-		body.WriteString("data: ")
-		body.WriteString(line)
-		body.WriteString(newline)
+	events := pieces.Run{Prefix: field + continued(run.data.Prefix), Suffix: continued(run.data.Suffix) + newline + newline, Middles: run.data.Middles}
+	if run.name != "" {
+		events.Prefix = "event: " + run.name + newline + events.Prefix
 	}
-	body.WriteString(newline)
+	if slices.ContainsFunc(events.Middles, hasLineBreak) {
+		events.Middles = make([]string, len(run.data.Middles))
+		for i, middle := range run.data.Middles {
+			events.Middles[i] = continued(middle)
+		}
+	}
+	return events
 }
+
+func hasLineBreak(text string) bool { return strings.IndexByte(text, '\n') >= 0 }
 
 func readSSE(raw string) Frame {
 	// Gemini and some proxies write an error as bare JSON in the middle of a stream.
@@ -104,14 +116,17 @@ func (s *arrayScanner) end(data []byte) int {
 	return 0
 }
 
-func writeArrayItem(body *strings.Builder, frame Frame, first, last bool) {
-	if first {
-		body.WriteByte('[')
-	} else {
-		body.WriteString(",\r\n")
+func arrayBody(frames []Frame, finished bool) pieces.List {
+	items := make([]string, len(frames))
+	for i, frame := range frames {
+		before, after := ",\r\n", ""
+		if i == 0 {
+			before = "["
+		}
+		if finished && i == len(frames)-1 {
+			after = "]"
+		}
+		items[i] = before + frame.Data + after
 	}
-	body.WriteString(frame.Data)
-	if last {
-		body.WriteByte(']')
-	}
+	return pieces.Of(items...)
 }

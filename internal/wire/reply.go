@@ -3,7 +3,6 @@ package wire
 import (
 	"net/http"
 	"slices"
-	"strings"
 
 	"github.com/understudy/understudy/internal/pieces"
 )
@@ -22,16 +21,7 @@ func NewReply(status int, framing Framing, frames ...Frame) Reply {
 }
 
 // Body returns the bytes of each frame.
-func (r Reply) Body() pieces.List {
-	if r.Framing != SSE && r.Framing != SSECRLF && r.Framing != NDJSON { // their bytes depend on a frame's length or place
-		return pieces.Of(r.Framing.Encode(r.Frames(), true)...)
-	}
-	body := make(pieces.List, len(r.runs))
-	for i, run := range r.runs {
-		body[i] = run.framed(r.Framing)
-	}
-	return body
-}
+func (r Reply) Body() pieces.List { return r.Framing.frame(r.Stream, true) }
 
 // A Stream is the frames of a reply. It keeps what its deltas share only once.
 type Stream struct {
@@ -48,7 +38,7 @@ type frameRun struct {
 
 // StreamOf returns a stream of these frames.
 func StreamOf(frames ...Frame) Stream {
-	s := Stream{runs: make([]frameRun, 0, len(frames))}
+	s := Stream{runs: slices.Grow([]frameRun(nil), len(frames))}
 	for _, frame := range frames {
 		s.Add(frame)
 	}
@@ -57,14 +47,19 @@ func StreamOf(frames ...Frame) Stream {
 
 // Add appends a frame.
 func (s *Stream) Add(frame Frame) {
-	s.runs = append(s.runs, frameRun{frame.Name, frame.Exception, pieces.Run{Middles: []string{frame.Data}}})
-	s.count++
+	s.add(frameRun{frame.Name, frame.Exception, pieces.Run{Middles: []string{frame.Data}}})
 }
 
 // AddRun appends a frame of that name for each piece of data.
-func (s *Stream) AddRun(name string, data pieces.Run) {
-	s.runs = append(s.runs, frameRun{name: name, data: data})
-	s.count += len(data.Middles)
+func (s *Stream) AddRun(name string, data pieces.Run) { s.add(frameRun{name: name, data: data}) }
+
+func (s *Stream) add(run frameRun) {
+	if s.runs == nil {
+		s.runs = make([]frameRun, 0, 8)
+	}
+	if len(run.data.Middles) > 0 {
+		s.runs, s.count = append(s.runs, run), s.count+len(run.data.Middles)
+	}
 }
 
 // Len returns the number of frames.
@@ -74,25 +69,9 @@ func (s Stream) Len() int { return s.count }
 func (s Stream) Frames() []Frame {
 	frames := make([]Frame, 0, s.count)
 	for _, run := range s.runs {
-		frames = run.appendFrames(frames)
+		for _, data := range (pieces.List{run.data}).Texts() {
+			frames = append(frames, Frame{run.name, data, run.exception})
+		}
 	}
 	return frames
-}
-
-func (r frameRun) appendFrames(frames []Frame) []Frame {
-	for _, data := range (pieces.List{r.data}).Texts() {
-		frames = append(frames, Frame{r.name, data, r.exception})
-	}
-	return frames
-}
-
-// framed frames what the run's frames share once, with a hole for their middles.
-// A middle with a line break needs framing of its own.
-func (r frameRun) framed(f Framing) pieces.Run {
-	const hole = "\x00" // which no JSON holds
-	if len(r.data.Middles) < 2 || slices.ContainsFunc(r.data.Middles, func(middle string) bool { return strings.Contains(middle, "\n") }) {
-		return pieces.Run{Middles: f.Encode(r.appendFrames(nil), true)}
-	}
-	prefix, suffix, _ := strings.Cut(f.Encode([]Frame{{Name: r.name, Data: r.data.Prefix + hole + r.data.Suffix}}, true)[0], hole)
-	return pieces.Run{Prefix: prefix, Suffix: suffix, Middles: r.data.Middles}
 }

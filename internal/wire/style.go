@@ -63,12 +63,8 @@ func (s Style) Pieces(text string) iter.Seq[string] {
 // which stands as a JSON string between before and after.
 func (s Style) Deltas(before, text, after string) pieces.Run {
 	run := pieces.Run{Prefix: before + `"`, Suffix: `"` + after, Middles: make([]string, 0, len(text)/max(s.ChunkSize, 8)+1)}
-	plain := jsonx.Escape(text) == text
 	for piece := range s.Pieces(text) {
-		if !plain {
-			piece = jsonx.Escape(piece)
-		}
-		run.Middles = append(run.Middles, piece)
+		run.Middles = append(run.Middles, jsonx.Escape(piece))
 	}
 	return run
 }

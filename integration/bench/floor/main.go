@@ -9,6 +9,7 @@ import (
 	"log"
 	"net/http"
 	"os"
+	"runtime"
 	"strconv"
 )
 
@@ -16,6 +17,7 @@ func main() {
 	if len(os.Args) != 4 {
 		log.Fatal("usage: floor ADDRESS CONTENT-TYPE FILE")
 	}
+	runtime.GOMAXPROCS(1) // as understudy serve does
 	response, err := os.ReadFile(os.Args[3])
 	if err != nil {
 		log.Fatal(err)
