@@ -1,7 +1,6 @@
 package filecheck
 
 import (
-	"bytes"
 	"fmt"
 	"io/fs"
 	"os"
@@ -10,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode/utf8"
 
 	"github.com/tidwall/gjson"
 	"golang.org/x/text/encoding/unicode"
@@ -55,7 +55,7 @@ func readText(path string) (string, error) {
 	if err == nil {
 		data, err = foreign.Gunzip(path, data)
 	}
-	if err == nil && !bytes.HasPrefix(data, []byte("understudy")) {
+	if err == nil && len(data) > 0 && data[0] >= utf8.RuneSelf { // perhaps a byte order mark
 		data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	}
 	return string(data), err
@@ -104,7 +104,10 @@ func topKeys(text string) map[string]bool {
 	}
 	indent := ""
 	for line := range strings.Lines(text) {
-		if match := yamlKey().FindStringSubmatch(line); match != nil && (len(keys) == 0 || len(match[1]) <= len(indent)) {
+		if len(keys) > 0 && strings.HasPrefix(line, indent) && strings.HasPrefix(line[len(indent):], " ") {
+			continue // it is nested
+		}
+		if match := yamlKey().FindStringSubmatch(line); match != nil {
 			indent, keys[match[2]] = match[1], true
 		}
 	}

@@ -65,8 +65,8 @@ func readRecord(request, response []byte) (entry, error) {
 	if req.URL.Host == "" {
 		req.URL.Scheme, req.URL.Host = "https", req.Host
 	}
-	requestBody, errRequest := readBody(requestText, req.Body, req.TransferEncoding)
-	responseBody, errResponse := readBody(responseText, resp.Body, resp.TransferEncoding)
+	requestBody, errRequest := readBody(requestText, req.Body, req.TransferEncoding, len(request))
+	responseBody, errResponse := readBody(responseText, resp.Body, resp.TransferEncoding, len(response))
 	if err := cmp.Or(errRequest, errResponse); err != nil {
 		return entry{}, fmt.Errorf("a chunked body is damaged: %w", err)
 	}
@@ -77,10 +77,12 @@ func readRecord(request, response []byte) (entry, error) {
 }
 
 // readBody ignores Content-Length, which scrubbers leave stale.
-func readBody(rest, dechunked io.Reader, transferEncoding []string) (string, error) {
+func readBody(rest, dechunked io.Reader, transferEncoding []string, most int) (string, error) {
 	if len(transferEncoding) > 0 {
 		rest = dechunked
 	}
-	body, err := io.ReadAll(rest)
-	return string(body), err
+	var body strings.Builder
+	body.Grow(most)
+	_, err := io.Copy(&body, rest)
+	return body.String(), err
 }

@@ -13,11 +13,20 @@ import (
 const maxDepth = 10_000
 
 func loadYAML(data []byte) (*yaml.Node, error) {
-	root, err := yamldoc.ParseYAML(data, maxDepth)
+	root, err := parseYAML(data)
 	if err == nil && root == nil {
 		return nil, ErrUnknown
 	}
 	return root, err
+}
+
+func parseYAML(data []byte) (*yaml.Node, error) {
+	if l, ok := lift(data); ok {
+		if root, err := yamldoc.ParseYAML(l.rest, maxDepth); err == nil && l.restore(root) {
+			return root, nil
+		}
+	}
+	return yamldoc.ParseYAML(data, maxDepth)
 }
 
 // members yields a mapping's members in order, and nothing for anything else.

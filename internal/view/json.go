@@ -1,12 +1,14 @@
 package view
 
 import (
+	"bufio"
 	"bytes"
 	"encoding/json"
 	"fmt"
 	"io"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/understudy/understudy/internal/jsonx"
 	"github.com/understudy/understudy/llm"
@@ -72,15 +74,18 @@ func writeJSON(w io.Writer, v any) error {
 	if err != nil {
 		return err
 	}
-	var out strings.Builder
-	for _, r := range indentJSON(text) {
-		if r > '~' && unicode.In(r, unicode.Cc, unicode.Bidi_Control) {
-			fmt.Fprintf(&out, `\u%04x`, r)
-		} else {
-			out.WriteRune(r)
+	out := bufio.NewWriter(w) // keeps the first error for Flush
+	for text = indentJSON(text); ; {
+		at := strings.IndexFunc(text, func(r rune) bool { return r > '~' && unicode.In(r, unicode.Cc, unicode.Bidi_Control) })
+		if at < 0 {
+			_, _ = out.WriteString(text)
+			_ = out.WriteByte('\n')
+			return out.Flush()
 		}
+		r, size := utf8.DecodeRuneInString(text[at:])
+		_, _ = fmt.Fprintf(out, `%s\u%04x`, text[:at], r)
+		text = text[at+size:]
 	}
-	return write(w, out.String()+"\n")
 }
 
 // indentJSON returns any other text as it is, and so too JSON that is nested so
