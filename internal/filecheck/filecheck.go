@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/understudy/understudy/internal/redact"
+	"github.com/understudy/understudy/internal/rewrite"
 	"github.com/understudy/understudy/recorder/cassette"
 	"github.com/understudy/understudy/scenario"
 )
@@ -80,7 +81,7 @@ func (c *Checker) file(path string, named bool) {
 	}
 	text, err := readText(path)
 	kind := kindOf(path, text)
-	if err == nil && kind == Unrelated && !named && !isScenario(path) {
+	if err == nil && kind == Unrelated && !named && !isScenario(path, text) {
 		c.Report(Report{Path: path, Skipped: true})
 		return
 	}
@@ -111,9 +112,19 @@ func (c *Checker) file(path string, named bool) {
 }
 
 // isScenario finds the valid scenarios whose keys are hard to see, as in YAML's flow style.
-func isScenario(path string) bool {
+func isScenario(path, text string) bool {
+	if !hasWord(text, "script") && !hasWord(text, "cassette") { // spares a parse of every lock file and data set
+		return false
+	}
 	_, err := scenario.Load(path)
 	return err == nil
+}
+
+// hasWord reports whether text has the word, and not only inside a longer one.
+func hasWord(text, word string) bool {
+	return slices.ContainsFunc(rewrite.Occurrences(text, word, ""), func(at rewrite.Edit) bool {
+		return (at.Start == 0 || !rewrite.IsWord(text[at.Start-1])) && (at.End == len(text) || !rewrite.IsWord(text[at.End]))
+	})
 }
 
 func problems(path string, invalid error, secrets []redact.Finding) []string {

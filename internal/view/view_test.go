@@ -192,6 +192,7 @@ func FuzzAnyTraffic(f *testing.F) {
 	}
 	f.Add(`{"messages":[null,7,{"role":[]},{"role":"assistant","content":[1,{"type":{},"data":1}]}],"input":{},"contents":"x"}`, `{"choices":[1,2]}`)
 	f.Add(`[`, ``)
+	f.Add(`{}`, sse(` {"id":"a", "choices":[ {"delta":{"content":["b", 1]}}],"message":{"content":"c"}}`, `{"type":"response.x","item_id":"a","delta":"b"}`, `{"note":[1]}`, `7`))
 	f.Fuzz(func(t *testing.T, request, response string) {
 		var exchanges []cassette.Exchange
 		for _, path := range []string{"chat/completions", "responses", "messages", "models/m:generateContent", "model/m/converse", "api/chat", "other"} {

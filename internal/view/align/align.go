@@ -23,6 +23,7 @@ func By[T any](a, b []T, likenesses ...func(a, b T) bool) []Pair {
 type aligner[T any] struct {
 	a, b  []T
 	pairs []Pair
+	paths []path // room for one search after another
 }
 
 func (l *aligner[T]) gap(from, to Pair, likenesses []func(a, b T) bool) {
@@ -38,7 +39,7 @@ func (l *aligner[T]) gap(from, to Pair, likenesses []func(a, b T) bool) {
 	alike := func(i, j int) bool { return likenesses[0](l.a[i], l.b[j]) }
 	for at := from; at.A < to.A && at.B < to.B; {
 		var matches []Pair
-		matches, at = common(at, to, alike)
+		matches, at = l.common(at, to, alike)
 		for _, match := range matches {
 			l.gap(from, match, likenesses[1:])
 			l.pairs, from = append(l.pairs, match), Pair{match.A + 1, match.B + 1}
@@ -53,12 +54,16 @@ const mostEdits = 1024
 
 // common finds a longest common subsequence with Myers' algorithm, and returns
 // it with the place that the search reached.
-func common(from, to Pair, alike func(i, j int) bool) (matches []Pair, reached Pair) {
+func (l *aligner[T]) common(from, to Pair, alike func(i, j int) bool) (matches []Pair, reached Pair) {
 	// rounds[d][k] is the furthest path with d edits, of which k drop an item of a.
 	var rounds [][]path
-	best := 0
+	best, used := 0, 0
 	for d := 0; d <= mostEdits && reached != to; d++ {
-		round := make([]path, d+1)
+		if used+d+1 > len(l.paths) {
+			l.paths, used = make([]path, 2*(len(l.paths)+d+1)), 0
+		}
+		round := l.paths[used : used+d+1]
+		used += d + 1
 		reached = Pair{None, None}
 		for k := range round {
 			p := path{start: None, end: None}
