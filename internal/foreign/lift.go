@@ -31,21 +31,25 @@ type lifting struct {
 // lift reports false if there is too little to gain.
 func lift(data []byte) (*lifting, bool) {
 	l := new(lifting)
-	done, end := 0, 0
+	var starts []int
+	end, left := 0, len(data)
 	for line := range bytes.Lines(data) {
 		start := end
 		if end += len(line); len(line) < shortestLift {
 			continue
 		}
 		from, to := bytes.IndexByte(line, '{'), bytes.LastIndexByte(line, '}')+1
-		if from < 0 || to-from < shortestLift || line[from+1] != '"' && line[from+1] != '\\' || !isPrintable(line[from:to]) {
-			continue
+		if from >= 0 && to-from >= shortestLift && (line[from+1] == '"' || line[from+1] == '\\') && isPrintable(line[from:to]) {
+			l.pieces, starts, left = append(l.pieces, line[from:to]), append(starts, start+from), left-(to-from)
 		}
-		l.rest = append(append(l.rest, data[done:start+from]...), standIn+strconv.Itoa(len(l.pieces))+standIn...)
-		l.pieces, done = append(l.pieces, line[from:to]), start+to
 	}
-	if len(l.rest)+len(data)-done > len(data)/2 {
+	if left > len(data)/2 {
 		return nil, false
+	}
+	done := 0
+	for i, start := range starts {
+		l.rest = append(append(l.rest, data[done:start]...), standIn+strconv.Itoa(i)+standIn...)
+		done = start + len(l.pieces[i])
 	}
 	l.rest = append(l.rest, data[done:]...)
 	// The file itself must hold no stand-in, nor an escape for one.
