@@ -9,8 +9,9 @@ import (
 // native data that agents rewrite. Steps share the parts of their messages, so
 // each message is read once however often it was sent.
 type digester struct {
-	seed     maphash.Seed
-	known    map[sharedParts]uint64
+	seed  maphash.Seed
+	known map[sharedParts]uint64
+	canonicals
 	messages []Message
 	prefixes []uint64 // prefixes[n] stands for messages[:n]
 }
@@ -21,8 +22,8 @@ type sharedParts struct {
 	role  Role
 }
 
-func newDigester() *digester {
-	return &digester{seed: maphash.MakeSeed(), known: map[sharedParts]uint64{}, prefixes: []uint64{0}}
+func newDigester(known canonicals) *digester {
+	return &digester{seed: maphash.MakeSeed(), known: map[sharedParts]uint64{}, canonicals: known, prefixes: []uint64{0}}
 }
 
 func partsOfMessage(m Message) sharedParts {
@@ -94,7 +95,7 @@ func (d *digester) echo(turn ...Message) echo {
 	var e echo
 	var ids uint64
 	for _, call := range PartsOf[ToolCall](turn...) {
-		sum := d.text(0, call.Name, string(call.Arguments.Canonical()))
+		sum := d.text(0, call.Name, string(d.canonical(call.Arguments)))
 		e.content, e.calls = d.join(e.content, sum), append(e.calls, sum)
 		if call.ID != "" {
 			ids = d.text(ids, call.ID)

@@ -63,3 +63,15 @@ func marshal(v any) ([]byte, error) {
 	err := enc.Encode(v)
 	return bytes.TrimSuffix(buf.Bytes(), []byte("\n")), err
 }
+
+// canonicals remembers [JSON.Canonical], since a call is in every later request.
+type canonicals map[JSON]JSON
+
+func (c canonicals) canonical(j JSON) JSON {
+	text, ok := c[j]
+	if !ok {
+		text = j.Canonical()
+		c[j] = text
+	}
+	return text
+}

@@ -47,22 +47,24 @@ type tracer struct {
 // trace links the steps. A request may look like the retry of a cut reply that
 // later turns out to be continued; it then belongs to an identical conversation,
 // and the steps are linked again with that known.
-func (t Transcript) trace() []link {
+func (t Transcript) trace(arguments canonicals) []link {
 	const passes = 8 // one is the rule; the bound keeps the time linear
 	continued := map[int]bool{}
 	for pass := 1; ; pass++ {
 		known := len(continued)
-		if links := t.tracePass(continued); len(continued) == known || pass == passes {
+		if links := t.tracePass(continued, arguments); len(continued) == known || pass == passes {
 			return links
 		}
 	}
 }
 
-func (t Transcript) tracePass(continued map[int]bool) []link {
+func (t Transcript) tracePass(continued map[int]bool, arguments canonicals) []link {
+	const cluesPerStep = 14
 	tr := tracer{
 		continued: continued, asked: make([]uint64, len(t.Steps)), histories: make([][2]uint64, len(t.Steps)),
-		digester: newDigester(), steps: t.Steps, links: make([]link, len(t.Steps)),
-		whole: map[clue][]int{}, spoiled: map[clue][]int{}, failed: map[clue][]int{}, doubtful: map[clue][]int{}, last: map[clue]int{},
+		digester: newDigester(arguments), steps: t.Steps, links: make([]link, len(t.Steps)),
+		whole: make(map[clue][]int, cluesPerStep*len(t.Steps)), last: make(map[clue]int, cluesPerStep*len(t.Steps)),
+		spoiled: map[clue][]int{}, failed: map[clue][]int{}, doubtful: map[clue][]int{},
 	}
 	for i, step := range t.Steps {
 		tr.links[i] = link{previous: none, parent: none}
@@ -163,9 +165,15 @@ func (tr *tracer) register(i int) {
 	for j, call := range step.ToolCalls() {
 		clues = append(clues, tr.idClue(call.ID), clue{s.opening, e.calls[j]})
 	}
+	alone := []int{i} // most clues lead to one step, and share its list
 	for _, c := range clues {
-		if c != (clue{}) {
-			waiting[c], tr.last[c] = append(waiting[c], i), i
+		if c == (clue{}) {
+			continue
+		}
+		if tr.last[c] = i; len(waiting[c]) == 0 {
+			waiting[c] = alone
+		} else {
+			waiting[c] = append(waiting[c], i)
 		}
 	}
 }

@@ -28,9 +28,11 @@ func AssistantMessage(text string) Message { return Message{RoleAssistant, []Par
 
 // Text returns the message's text parts, joined. Thinking is not text.
 func (m Message) Text() string {
-	var pieces []string
-	for _, text := range PartsOf[Text](m) {
-		pieces = append(pieces, text.Text)
+	pieces := make([]string, 0, 4)
+	for _, part := range m.Parts {
+		if text, ok := part.(Text); ok {
+			pieces = append(pieces, text.Text)
+		}
 	}
 	return strings.Join(pieces, "")
 }

@@ -49,9 +49,9 @@ const (
 // Outline lists what each step adds to its conversation. The model, the system
 // prompt and the tools appear when they change.
 func (t Transcript) Outline() Outline {
-	var o outliner
+	o := outliner{canonicals: canonicals{}}
 	latest := none
-	for i, l := range t.trace() {
+	for i, l := range t.trace(o.canonicals) {
 		step := t.Steps[i]
 		o.step = i + 1
 		if !step.IsModelCall() {
@@ -93,6 +93,7 @@ func (l link) relation(latest int) string {
 }
 
 type outliner struct {
+	canonicals
 	entries Outline
 	step    int
 }
@@ -118,6 +119,8 @@ func (o *outliner) settings(before, step Step) {
 	}
 }
 
+var entryKinds = map[Role]EntryKind{RoleSystem: EntrySystem, RoleAssistant: EntryHistory}
+
 func (o *outliner) request(messages []Message, l link) {
 	from := l.fresh
 	if l.parent != none && !l.repeats {
@@ -125,7 +128,7 @@ func (o *outliner) request(messages []Message, l link) {
 	}
 	results := pair(PartsOf[ToolCall](messages[from:]...), PartsOf[ToolResult](messages[l.fresh:]...))
 	for _, message := range messages[l.fresh:] {
-		kind := map[Role]EntryKind{RoleSystem: EntrySystem, RoleAssistant: EntryHistory}[message.Role]
+		kind := entryKinds[message.Role]
 		for _, part := range message.Parts {
 			switch part := part.(type) {
 			case Text:
@@ -134,7 +137,7 @@ func (o *outliner) request(messages []Message, l link) {
 				o.media(part)
 			case ToolCall:
 				if l.parent == none {
-					o.add(EntryHistory, part.Name, string(part.Arguments.Canonical()))
+					o.add(EntryHistory, part.Name, string(o.canonical(part.Arguments)))
 				}
 			case ToolResult:
 				o.result(results[0])
@@ -188,7 +191,7 @@ func (o *outliner) reply(message Message) {
 		case Opaque:
 			o.add(EntryOpaque, "", part.Kind)
 		case ToolCall:
-			o.add(EntryCall, part.Name, string(part.Arguments.Canonical()))
+			o.add(EntryCall, part.Name, string(o.canonical(part.Arguments)))
 		}
 	}
 	flush()

@@ -19,14 +19,15 @@ type Call struct {
 // A retry does not count twice: the unanswered calls of a failed or cut reply
 // are left out once the agent has asked again.
 func (t Transcript) Calls() []Call {
-	links := t.trace()
+	arguments := canonicals{}
+	links := t.trace(arguments)
 	asked := make([][]Call, len(t.Steps))
 	for i, step := range t.Steps {
 		for _, call := range step.ToolCalls() {
 			asked[i] = append(asked[i], Call{Step: i + 1, Name: call.Name, Arguments: call.Arguments})
 		}
 		if l := links[i]; l.parent != none {
-			for j, result := range resultsFor(t.Steps[l.parent].ToolCalls(), step.Request.Messages[l.echoed:]) {
+			for j, result := range resultsFor(t.Steps[l.parent].ToolCalls(), step.Request.Messages[l.echoed:], arguments) {
 				if call := &asked[l.parent][j]; result != nil && call.Result == nil {
 					result.CallID, result.Name = "", call.Name
 					call.Result, call.ResultStep = result, i+1
@@ -49,13 +50,13 @@ func (t Transcript) Calls() []Call {
 // resultsFor returns each call's result in messages, or nil. A result leads to
 // the agent's copy of the call, and the copy to the model's call, because the
 // agent may have changed ids, order or arguments.
-func resultsFor(calls []ToolCall, messages []Message) []*ToolResult {
+func resultsFor(calls []ToolCall, messages []Message, known canonicals) []*ToolResult {
 	type key struct {
 		id, name  string
 		arguments JSON
 	}
 	keys := func(c ToolCall) [4]key {
-		arguments := c.Arguments.Canonical()
+		arguments := known.canonical(c.Arguments)
 		return [4]key{{c.ID, c.Name, arguments}, {"", c.Name, arguments}, {id: c.ID}, {name: c.Name}}
 	}
 	var open [4]map[key][]int
@@ -116,11 +117,13 @@ func (s Step) Final() bool {
 // returned in one piece.
 func (t Transcript) Answer() string {
 	for i, step := range slices.Backward(t.Steps) {
-		if step.Final() {
-			return t.trace()[i].carried + step.Text()
-		}
-		if step.IsModelCall() {
-			break
+		switch {
+		case step.Final() && slices.ContainsFunc(t.Steps[:i], Step.cutOff):
+			return t.trace(canonicals{})[i].carried + step.Text()
+		case step.Final():
+			return step.Text()
+		case step.IsModelCall():
+			return ""
 		}
 	}
 	return ""
@@ -133,7 +136,7 @@ func (t Transcript) Answer() string {
 func (t Transcript) Conversations() []Transcript {
 	var conversations []Transcript
 	home := make([]int, len(t.Steps))
-	for i, l := range t.trace() {
+	for i, l := range t.trace(canonicals{}) {
 		if !t.Steps[i].IsModelCall() {
 			continue
 		}

@@ -139,7 +139,7 @@ func (s *stage) misreadsError(c cue) bool {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return slices.ContainsFunc(s.debts, (*debt).abandoned) && slices.ContainsFunc(c.reply.parts, func(part scriptedPart) bool {
+	return slices.ContainsFunc(s.debts, (*debt).abandoned) && slices.ContainsFunc(c.reply.parts.items, func(part scriptedPart) bool {
 		return slices.ContainsFunc(part.template, func(seg segment) bool { return seg.ref != nil && seg.ref.root == "result" })
 	})
 }

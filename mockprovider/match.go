@@ -47,7 +47,7 @@ func (r reply) resolve(from scope) (resp llm.Response, err error) {
 	if r.compute != nil {
 		resp, err = computed(r.compute, from.request)
 	}
-	for _, part := range r.parts {
+	for _, part := range r.parts.items {
 		filled, err := part.template.fill(from)
 		if err != nil {
 			return resp, err

@@ -16,11 +16,11 @@ import (
 func (s *stage) explainMiss(c *call, latest latestMessage, matches []match) *Failure {
 	if len(matches) > 0 {
 		spent := matches[len(matches)-1].rule
-		if i := slices.IndexFunc(matches, func(m match) bool { return len(s.script[m.rule].replies) > 1 }); i >= 0 {
+		if i := slices.IndexFunc(matches, func(m match) bool { return s.script[m.rule].replies() > 1 }); i >= 0 {
 			spent = matches[i].rule
 		}
 		return failuref(FailureUnmatched, "the script ran out at request %d\n  latest message: %s\n  %s has given its %s",
-			c.number, latest, s.script.name(spent), display.Count(max(s.script[spent].limit, len(s.script[spent].replies)), "answer"))
+			c.number, latest, s.script.name(spent), display.Count(max(s.script[spent].limit, s.script[spent].replies()), "answer"))
 	}
 	nearest, why, least := "none", "the script is empty", math.MaxInt
 	for i, state := range s.snapshot() {

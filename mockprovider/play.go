@@ -26,7 +26,7 @@ func (m *Mock) play(c *call, chosen cue) outcome {
 		return impossible(err, "")
 	}
 	point := Point{Request: c.request, Reply: resp, call: c, pacing: *cmp.Or(rule.pacing, &m.config.pacing)}
-	if !rule.wrong && chosen.debt == nil && len(rule.replies) > 0 {
+	if !rule.wrong && chosen.debt == nil && rule.replies() > 0 {
 		if err := point.possible(); err != nil {
 			return impossible(err, "\n  No real model would send that. "+advice.WrongOnPurpose)
 		}
@@ -59,7 +59,7 @@ func (m *Mock) play(c *call, chosen cue) outcome {
 	owed.chosen, owed.spoiled = chosen.fault == nil, fault.effect == spoils
 	owed.overflowed = fault.kind == llm.KindContextOverflow
 	owed.sent, _ = point.read(out)
-	if len(rule.replies) > 0 {
+	if rule.replies() > 0 {
 		m.stage.owe(&owed)
 	}
 	out.pacing = point.pacing

@@ -18,7 +18,8 @@ type Script []Rule
 // parts of a reply are sent in the order in which they were added.
 type Rule struct {
 	trigger  Trigger
-	replies  []reply // more than one make a sequence
+	earlier  growing[reply] // the replies before the last, in a sequence
+	last     *reply         // nil if there is no reply
 	faults   []declaredFault
 	pacing   *Pacing
 	limit    int // 0 for none
@@ -29,7 +30,7 @@ type Rule struct {
 
 // A reply is a rule's answer before references are filled in.
 type reply struct {
-	parts   []scriptedPart
+	parts   growing[scriptedPart]
 	compute func(llm.Request) (llm.Response, error)
 	usage   *llm.Usage
 	stop    llm.StopReason
@@ -128,7 +129,10 @@ func (r Rule) Stop(reason llm.StopReason) Rule {
 // Then starts the next reply of a sequence. Matching requests get the replies
 // in order, and the test fails if one is left over or one more is asked for.
 func (r Rule) Then() Rule {
-	r.replies = append(slices.Clip(r.replies), reply{})
+	if r.last != nil {
+		r.earlier = r.earlier.with(*r.last)
+	}
+	r.last = new(reply)
 	return r
 }
 
@@ -198,15 +202,32 @@ func (r Rule) addJSON(value any, build func(string) llm.Part) Rule {
 
 func (r Rule) addPart(part scriptedPart, err error) Rule {
 	r.err = cmp.Or(r.err, err)
-	return r.editReply(func(last *reply) { last.parts = append(slices.Clip(last.parts), part) })
+	return r.editReply(func(last *reply) { last.parts = last.parts.with(part) })
 }
 
 func (r Rule) editReply(change func(last *reply)) Rule {
-	if r.replies = slices.Clone(r.replies); len(r.replies) == 0 {
-		r.replies = []reply{{}}
+	var last reply
+	if r.last != nil {
+		last = *r.last
 	}
-	change(&r.replies[len(r.replies)-1])
+	change(&last)
+	r.last = &last
 	return r
+}
+
+// replies returns how many the rule has. More than one make a sequence.
+func (r Rule) replies() int {
+	if r.last == nil {
+		return 0
+	}
+	return len(r.earlier.items) + 1
+}
+
+func (r Rule) reply(i int) reply {
+	if i == len(r.earlier.items) {
+		return *r.last
+	}
+	return r.earlier.items[i]
 }
 
 func (r Rule) mistake(format string, args ...any) Rule {

@@ -97,13 +97,13 @@ func (s *stage) firstAvailable(latest latestMessage, matches []match) (cue, bool
 			continue
 		}
 		chosen := cue{rule: m.rule}
-		switch n := len(rule.replies); {
+		switch n := rule.replies(); {
 		case n == 1:
-			chosen.reply = rule.replies[0]
+			chosen.reply = rule.reply(0)
 		case n > 1 && completed >= n:
 			return cue{}, false
 		case n > 1:
-			chosen.reply = rule.replies[completed]
+			chosen.reply = rule.reply(completed)
 		}
 		if len(latest.Results) > 0 {
 			chosen.answered = &latest.Results[max(m.result, 0)]
@@ -153,8 +153,8 @@ func (s *stage) unused() []error {
 			report(i, " was never used (%s)", advice.Optional)
 		case state.faults < len(rule.faults):
 			report(i, ": its fault %s never fired", rule.faults[state.faults])
-		case len(rule.replies) > 1 && state.completed < len(rule.replies) && !rule.optional:
-			report(i, " gave %s of its sequence of %d", display.Count(state.completed, "answer"), len(rule.replies))
+		case rule.replies() > 1 && state.completed < rule.replies() && !rule.optional:
+			report(i, " gave %s of its sequence of %d", display.Count(state.completed, "answer"), rule.replies())
 		}
 	}
 	return failures

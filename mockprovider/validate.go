@@ -43,14 +43,14 @@ func (r Rule) Err() error {
 		return errors.New("its trigger names no tool")
 	case slices.ContainsFunc(t.conditions, func(c condition) bool { return c.holds == nil }):
 		return errors.New("its When function is nil")
-	case len(r.replies) > 1 && r.limit > 0:
+	case r.replies() > 1 && r.limit > 0:
 		return errors.New("a sequence is limited by its length, " + advice.TimesInSequence)
-	case len(r.replies) == 0 && (len(r.faults) != 1 || !r.faults[0].always || r.faults[0].needsReply()):
+	case r.replies() == 0 && (len(r.faults) != 1 || !r.faults[0].always || r.faults[0].needsReply()):
 		return errors.New("it has no reply")
 	}
-	for i, reply := range r.replies {
-		if err := reply.validate(r.trigger); err != nil {
-			if len(r.replies) > 1 {
+	for i := range r.replies() {
+		if err := r.reply(i).validate(r.trigger); err != nil {
+			if r.replies() > 1 {
 				return fmt.Errorf("reply %d: %w", i+1, err)
 			}
 			return err
@@ -72,12 +72,12 @@ func (r Rule) Err() error {
 
 func (r reply) validate(trigger Trigger) error {
 	switch {
-	case r.compute != nil && len(r.parts) > 0:
+	case r.compute != nil && len(r.parts.items) > 0:
 		return errors.New("a computed reply cannot have other parts")
-	case r.compute == nil && len(r.parts) == 0:
+	case r.compute == nil && len(r.parts.items) == 0:
 		return errors.New("it has no reply")
 	}
-	for _, part := range r.parts {
+	for _, part := range r.parts.items {
 		if ref, ok := part.template.toolReference(); ok && trigger.wantsUser() {
 			return fmt.Errorf("%s needs a tool result, but the rule answers the user's text", ref)
 		}
