@@ -74,30 +74,41 @@ func (r *Recorder) stop() {
 
 // objection returns why the caller's run should not be saved, or "".
 func (r *Recorder) objection() string {
-	switch {
-	case r.mode != RecordAll: // nothing would be saved anyway
+	if r.mode != RecordAll { // nothing would be saved anyway
 		return ""
-	case isRunning("runtime.gopanic"): // a test is not marked as failed until after its cleanups
+	}
+	unwinding := unwinder()
+	switch {
+	case unwinding == panicking: // a test is not marked as failed until after its cleanups
 		return "the run panicked"
 	case r.test != nil && r.test.Failed():
 		return "the test failed"
 	case r.test != nil && r.test.Skipped():
 		return "the test was skipped"
-	case isRunning("runtime.Goexit"):
+	case unwinding == exiting:
 		return "the run was stopped before its end"
 	}
 	return ""
 }
 
-// isRunning reports whether a function is on this goroutine's stack. That is
-// the only way to see a panic without recovering from it.
-func isRunning(function string) bool {
+// The functions that unwind a stack.
+const (
+	panicking = "runtime.gopanic"
+	exiting   = "runtime.Goexit"
+)
+
+// unwinder returns the one of them that is on this goroutine's stack, or "". That
+// is the only way to see a panic without recovering from it.
+func unwinder() (found string) {
 	var callers [256]uintptr
-	for frames := runtime.CallersFrames(callers[:runtime.Callers(1, callers[:])]); ; {
-		if frame, more := frames.Next(); frame.Function == function || !more {
-			return frame.Function == function
+	frames := runtime.CallersFrames(callers[:runtime.Callers(1, callers[:])])
+	for more := true; more && found != panicking; {
+		var frame runtime.Frame
+		if frame, more = frames.Next(); frame.Function == panicking || frame.Function == exiting {
+			found = frame.Function
 		}
 	}
+	return found
 }
 
 // abridge drops nil errors, and counts those that nobody would read.

@@ -185,7 +185,7 @@ func (f *flight) assemble() cassette.Response {
 		framing = f.framing(text[0])
 	}
 	resp.Streamed = framing != wire.Whole
-	resp.Pieces = framing.SplitText(f.received.String())
+	resp.Pieces = framing.Split(f.received.String())
 	return resp
 }
 

@@ -66,8 +66,8 @@ func (r *Recorder) forward(req *http.Request, f *flight, body []byte) (*http.Res
 	f.begin(cassette.Response{Status: resp.StatusCode, Header: plain.Header.Clone()}, source, resp.Body)
 	if comesWhole(resp, f.carriesEvents()) {
 		// Clients often stop at the end of a JSON value, or never read at all.
-		data, err := io.ReadAll(f)
-		return playback.Respond(req, resp.StatusCode, plain.Header, &playback.Body{Pieces: pieces.Of(string(data)), Err: err}, false), nil
+		_, err := io.Copy(io.Discard, f)
+		return playback.Respond(req, resp.StatusCode, plain.Header, &playback.Body{Pieces: pieces.Of(f.exchange.soFar().Pieces...), Joined: true, Err: err}, false), nil
 	}
 	plain.Body, plain.ContentLength = f, -1
 	plain.Header.Del("Content-Length")

@@ -142,7 +142,7 @@ func (r *Recorder) inOrder(run *cassette.Cassette) *cassette.Cassette {
 // their responses alone. That spares most recordings the full comparison.
 func mayBeShuffled(a, b *cassettefile.File) bool {
 	var hash maphash.Hash
-	buffer := make([]byte, 4<<10)
+	buffer := make([]byte, 1<<10)
 	sums := func(f *cassettefile.File) []uint64 {
 		sums := make([]uint64, len(f.Bodies))
 		for i, body := range f.Bodies {

@@ -20,7 +20,7 @@ import (
 func Marshal(source string, conversation llm.Transcript, exchanges []traffic.Exchange) []byte {
 	w := writer{values: map[valueKey]*value{}}
 	text := abridged(conversation.Outline()).String()
-	w.Grow(16<<10 + 8<<10*len(exchanges))
+	w.Grow(4<<10 + 4*len(text))
 	w.line(Magic, strconv.Itoa(version))
 	if source != "" {
 		w.line(sourceLabel, quoteIfOdd(source))

@@ -41,7 +41,7 @@ func (w *writer) body(pieces []string, streamed bool) {
 }
 
 // text writes s between bars, which keep editors from trimming its spaces.
-func (w *writer) text(label, s string) { w.line(label, "|", toSigns.Replace(s), "|") }
+func (w *writer) text(label, s string) { w.line(label, "|", withSigns(s), "|") }
 
 func (w *writer) whole(piece string, keepLines bool) {
 	for keepLines {
@@ -49,7 +49,7 @@ func (w *writer) whole(piece string, keepLines bool) {
 		if rest == "" {
 			break
 		}
-		w.line("|", toSigns.Replace(line), signLF)
+		w.line("|", withSigns(line), signLF)
 		piece = rest
 	}
 	w.text("", piece)

@@ -30,7 +30,9 @@ const (
 	signCR = "␍"
 )
 
-var toSigns = strings.NewReplacer("\n", signLF, "\r", signCR)
+func withSigns(s string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(s, "\n", signLF), "\r", signCR)
+}
 
 func marker(kind string, number int) string {
 	return "-- " + kind + " " + strconv.Itoa(number) + " --"

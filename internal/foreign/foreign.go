@@ -97,7 +97,7 @@ func (c *converter) exchange(e entry) (traffic.Exchange, error) {
 	request := traffic.Split(traffic.Request{Method: strings.ToUpper(e.method), URL: target, Header: e.request.header, Raw: e.request.body}, &c.pool)
 	response := traffic.Response{Status: e.status, Header: e.response.header}
 	framing := c.framing(request, e)
-	response.Pieces = framing.SplitText(e.response.body)
+	response.Pieces = framing.Split(e.response.body)
 	response.Streamed = framing != wire.Whole
 	return traffic.Exchange{Request: request, Response: response}, nil
 }

@@ -186,7 +186,7 @@ func TestSecretSplitAcrossEvents(t *testing.T) {
 		require.Len(t, clean[0].Response.Pieces, len(reply.Pieces))
 		var text strings.Builder
 		for _, piece := range clean[0].Response.Pieces {
-			frame, _, err := framing.Decode([]byte(piece))
+			frame, _, err := framing.Decode(piece)
 			require.NoError(t, err)
 			text.WriteString(strings.TrimSuffix(strings.TrimPrefix(frame.Data, `{"delta":{"text":"`), `"}}`))
 		}

@@ -10,21 +10,21 @@ import (
 
 // An event is the readable part of one stream event, with the edits to it.
 type event struct {
+	number     int
 	start, end int // in the body
 	text       string
 	edits      []Edit
 	wrap       func(text string) string // nil if text stands in the body as it is
 }
 
-func splitEvents(body string, framing wire.Framing) []event {
-	raws := framing.SplitText(body)
+func openEvents(raws []string, framing wire.Framing) []event {
 	events := make([]event, len(raws))
 	start := 0
 	for i, raw := range raws {
 		end := start + len(raw)
-		events[i] = event{start: start, end: end, text: raw}
+		events[i] = event{number: i, start: start, end: end, text: raw}
 		if framing == wire.EventStream {
-			events[i].unwrapFrame([]byte(raw))
+			events[i].unwrapFrame(raw)
 		}
 		start = end
 	}
@@ -32,7 +32,7 @@ func splitEvents(body string, framing wire.Framing) []event {
 }
 
 // unwrapFrame takes the payload out of an AWS frame.
-func (e *event) unwrapFrame(raw []byte) {
+func (e *event) unwrapFrame(raw string) {
 	payload, frame, err := wire.OpenFrame(raw)
 	if err != nil {
 		return

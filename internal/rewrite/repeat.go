@@ -14,6 +14,7 @@ type pattern struct {
 type slot struct {
 	token
 	channel *channel // nil unless it is a delta
+	role    *Text    // of its fragments
 }
 
 // learn makes the pattern of an event with these values. One that the names of
@@ -36,7 +37,7 @@ func (p *pattern) learn(text string, values []slot) {
 }
 
 // repeat reads an event that fits the pattern, and reports whether it did.
-func (s *stream) repeat(e *event, number int) bool {
+func (s *stream) repeat(e *event) bool {
 	p := &s.pattern
 	if p.template.Text == "" {
 		return false
@@ -52,14 +53,12 @@ func (s *stream) repeat(e *event, number int) bool {
 			at.Start, at.End = at.Start+1, at.End-1
 		}
 		raw := e.text[at.Start:at.End]
-		if slot.channel == nil && raw == p.template.Text[slot.start:slot.end] {
-			continue
-		}
-		tok := slot.token
-		tok.Value, tok.start, tok.end, tok.Event = unescape(raw), at.Start, at.End, number
-		if slot.channel != nil {
-			*slot.channel = append(*slot.channel, fragment{tok, e})
-		} else {
+		switch {
+		case slot.channel != nil:
+			*slot.channel = append(*slot.channel, fragment{slot.role, unescape(raw), at.Start, at.End, e})
+		case raw != p.template.Text[slot.start:slot.end]:
+			tok := slot.token
+			tok.Value, tok.start, tok.end, tok.Event = unescape(raw), at.Start, at.End, e.number
 			e.add(tok, textEdits(tok.Text, s.find, 0))
 		}
 	}

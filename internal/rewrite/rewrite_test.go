@@ -135,7 +135,7 @@ func TestAnySplitOfArguments(t *testing.T) {
 		require.Len(t, got.Pieces, len(data))
 		var joined strings.Builder
 		for _, piece := range got.Pieces {
-			frame, _, err := framing.Decode([]byte(piece))
+			frame, _, err := framing.Decode(piece)
 			require.NoError(t, err)
 			joined.WriteString(gjson.Get(frame.Data, "partial_json").Str)
 		}

@@ -66,9 +66,10 @@ func Edit[P llm.Part](block *Block, change func(*P)) {
 	}
 }
 
-// Append extends the block's text, or a call's arguments.
+// Append extends the block's text, or a call's arguments. It keeps only a copy of piece.
 func (k *Block) Append(piece string) {
 	k.grown.WriteString(piece)
+	piece = k.Grown()[k.grown.Len()-len(piece):]
 	k.builder.appends++
 	switch k.Part.(type) {
 	case llm.Text:

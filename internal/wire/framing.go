@@ -2,8 +2,6 @@ package wire
 
 import (
 	"bufio"
-	"bytes"
-	"slices"
 	"strings"
 	"unsafe"
 
@@ -124,39 +122,42 @@ func (f Framing) Splitter() bufio.SplitFunc {
 	}
 }
 
-// Split cuts a whole body into raw events.
-func (f Framing) Split(body []byte) [][]byte {
-	var events [][]byte
-	for split := f.Splitter(); len(body) > 0; {
-		n, event, _ := split(body, true)
-		events, body = append(events, event), body[n:]
+// Split cuts a whole body into raw events, which share its memory.
+func (f Framing) Split(body string) []string {
+	var events []string
+	for split := f.Splitter(); body != ""; {
+		n, _, _ := split(readOnly(body), true)
+		events, body = append(events, body[:n]), body[n:]
 	}
 	return events
 }
 
-// SplitText is Split for a string, whose memory the events share.
-func (f Framing) SplitText(body string) []string {
-	raws := f.Split(unsafe.Slice(unsafe.StringData(body), len(body))) // splitting only reads
-	events := slices.Grow([]string(nil), len(raws))
-	for _, raw := range raws {
-		events, body = append(events, body[:len(raw)]), body[len(raw):]
+// IsSplit reports whether texts are what [Framing.Split] makes of them when joined.
+func (f Framing) IsSplit(texts []string) bool {
+	split := f.Splitter()
+	for i, text := range texts {
+		if n, _, _ := split(readOnly(text), i == len(texts)-1); n == 0 || n != len(text) {
+			return false
+		}
 	}
-	return events
+	return true
 }
 
-// Decode reads one raw event. ok is false for one that carries nothing, such
-// as a comment.
-func (f Framing) Decode(raw []byte) (frame Frame, ok bool, err error) {
+func readOnly(s string) []byte { return unsafe.Slice(unsafe.StringData(s), len(s)) }
+
+// Decode reads one raw event, whose memory the frame may share. ok is false for
+// one that carries nothing, such as a comment.
+func (f Framing) Decode(raw string) (frame Frame, ok bool, err error) {
 	switch f {
 	case SSE, SSECRLF:
-		frame = readSSE(string(raw))
+		frame = readSSE(raw)
 	case EventStream:
 		frame, err = readEventStream(raw)
 		return frame, err == nil, err
 	case JSONArray:
-		frame.Data = string(bytes.TrimLeft(raw, "[], \t\r\n"))
+		frame.Data = strings.TrimLeft(raw, "[], \t\r\n")
 	default:
-		frame.Data = string(bytes.TrimSpace(raw))
+		frame.Data = strings.TrimSpace(raw)
 	}
 	return frame, frame.Data != "", nil
 }

@@ -54,16 +54,16 @@ func eventStreamHeaders(frame Frame) eventstream.Headers {
 	}
 }
 
-func decodeMessage(raw []byte) (eventstream.Message, error) {
-	if eventStreamEnd(raw) != len(raw) {
+func decodeMessage(raw string) (eventstream.Message, error) {
+	if eventStreamEnd(readOnly(raw)) != len(raw) {
 		return eventstream.Message{}, errors.New("an event-stream frame is cut off")
 	}
-	return eventstream.NewDecoder().Decode(bytes.NewReader(raw), nil)
+	return eventstream.NewDecoder().Decode(strings.NewReader(raw), make([]byte, len(raw)))
 }
 
 // OpenFrame returns the payload of an AWS frame, and a function that gives the
 // same frame, headers and all, with another payload.
-func OpenFrame(raw []byte) (payload string, reframe func(payload string) string, err error) {
+func OpenFrame(raw string) (payload string, reframe func(payload string) string, err error) {
 	message, err := decodeMessage(raw)
 	return string(message.Payload), func(payload string) string {
 		var frame strings.Builder
@@ -73,7 +73,7 @@ func OpenFrame(raw []byte) (payload string, reframe func(payload string) string,
 	}, err
 }
 
-func readEventStream(raw []byte) (Frame, error) {
+func readEventStream(raw string) (Frame, error) {
 	message, err := decodeMessage(raw)
 	if err != nil {
 		return Frame{}, err

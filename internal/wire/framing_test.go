@@ -17,7 +17,7 @@ var streamFramings = []wire.Framing{wire.SSE, wire.SSECRLF, wire.NDJSON, wire.JS
 
 func decodeAll(t *testing.T, framing wire.Framing, body string) []wire.Frame {
 	var frames []wire.Frame
-	for _, raw := range framing.Split([]byte(body)) {
+	for _, raw := range framing.Split(body) {
 		frame, ok, err := framing.Decode(raw)
 		require.NoError(t, err)
 		if ok {
@@ -54,7 +54,7 @@ func TestSSEAsVendorsWriteIt(t *testing.T) {
 func TestADamagedBinaryFrameIsAnError(t *testing.T) {
 	frame := wire.EventStream.Encode([]wire.Frame{{Name: "e", Data: "{}"}}, true)[0]
 	for _, damaged := range []string{frame[:len(frame)-1], strings.Replace(frame, "{}", "[]", 1), ""} {
-		_, _, err := wire.EventStream.Decode([]byte(damaged))
+		_, _, err := wire.EventStream.Decode(damaged)
 		assert.Error(t, err)
 	}
 }
@@ -88,15 +88,20 @@ func FuzzSplit(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, body []byte) {
 		for _, framing := range streamFramings {
-			events := framing.Split(body)
-			require.Equal(t, string(body), string(bytes.Join(events, nil)))
+			events := framing.Split(string(body))
+			require.Equal(t, string(body), strings.Join(events, ""))
+			require.True(t, framing.IsSplit(events))
+			require.Equal(t, len(events) == 1, framing.IsSplit([]string{string(body)}))
+			if len(events) > 0 && len(events[0]) > 1 {
+				require.False(t, framing.IsSplit(append([]string{events[0][:1], events[0][1:]}, events[1:]...)))
+			}
 
-			var trickled [][]byte
+			var trickled []string
 			scanner := bufio.NewScanner(iotest.OneByteReader(bytes.NewReader(body)))
 			scanner.Buffer(nil, len(body)+1)
 			for scanner.Split(framing.Splitter()); scanner.Scan(); {
-				trickled = append(trickled, bytes.Clone(scanner.Bytes()))
-				if _, ok, err := framing.Decode(scanner.Bytes()); err != nil {
+				trickled = append(trickled, scanner.Text())
+				if _, ok, err := framing.Decode(scanner.Text()); err != nil {
 					require.False(t, ok)
 				}
 			}

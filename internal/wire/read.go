@@ -5,6 +5,9 @@ import (
 	"errors"
 	"io"
 	"net/http"
+	"strings"
+	"sync"
+	"unsafe"
 
 	"github.com/understudy/understudy/internal/jsonx"
 	"github.com/understudy/understudy/internal/limit"
@@ -19,10 +22,20 @@ type Received struct {
 	Asked  Framing // the framing that the request asked for
 }
 
+var (
+	readers      = sync.Pool{New: func() any { return bufio.NewReader(nil) }}
+	eventBuffers = sync.Pool{New: func() any { return new([16 << 10]byte) }}
+)
+
 // ReadResponse reads a reply to its end, passing pieces to emit, which may be
 // nil. A reply that is not whole is an error, and comes with what had arrived.
 func ReadResponse(d Dialect, from Received, emit func(llm.Event)) (llm.Response, *llm.Error) {
-	body := bufio.NewReader(http.MaxBytesReader(nil, io.NopCloser(from.Body), limit.Body))
+	body := readers.Get().(*bufio.Reader)
+	body.Reset(http.MaxBytesReader(nil, io.NopCloser(from.Body), limit.Body))
+	defer func() {
+		body.Reset(nil)
+		readers.Put(body)
+	}()
 	if from.Status/100 != 2 {
 		text, _ := io.ReadAll(body) // the status says enough if the body breaks
 		return llm.Response{}, d.DecodeError(from.Status, from.Header, string(text))
@@ -47,13 +60,13 @@ func readBody(d Dialect, from Received, body *bufio.Reader, builder *Builder) *l
 	}
 	framing := DetectFraming(first, from.Header.Get("Content-Type"), from.Asked)
 	if framing != Whole {
-		return readStream(framing, body, (&shortcut{decode: d.DecodeStream(builder), builder: builder}).read, builder)
+		return readStream(framing, body, &shortcut{decode: d.DecodeStream(builder), builder: builder})
 	}
-	data, err := io.ReadAll(body)
-	if err != nil {
+	var data strings.Builder
+	if _, err := body.WriteTo(&data); err != nil {
 		return Broken(err)
 	}
-	text := string(data)
+	text := data.String()
 	if err := jsonx.Check(text); err != nil {
 		return Malformed("the response is not JSON: " + err.Error())
 	}
@@ -80,17 +93,20 @@ func (b *Builder) progress() {
 	}
 }
 
-func readStream(framing Framing, body io.Reader, decode func(Frame) *llm.Error, builder *Builder) *llm.Error {
+func readStream(framing Framing, body io.Reader, frames *shortcut) *llm.Error {
+	builder, buffer := frames.builder, eventBuffers.Get().(*[16 << 10]byte)
+	defer eventBuffers.Put(buffer)
 	events := bufio.NewScanner(body)
-	events.Buffer(nil, 2*limit.Body) // the reader enforces the limit
+	events.Buffer(buffer[:], 2*limit.Body) // the reader enforces the limit
 	events.Split(framing.Splitter())
 	for !builder.ended && events.Scan() {
 		builder.progress()
 		var failure *llm.Error
-		if frame, ok, err := framing.Decode(events.Bytes()); err != nil {
+		raw := unsafe.String(unsafe.SliceData(events.Bytes()), len(events.Bytes())) // the shortcut copies what it keeps
+		if frame, ok, err := framing.Decode(raw); err != nil {
 			failure = Malformed(err.Error())
 		} else if ok {
-			failure = decode(frame)
+			failure = frames.read(frame)
 		}
 		switch {
 		case failure == nil:

@@ -27,12 +27,13 @@ type shortcut struct {
 	found    []jsonx.Span
 }
 
+// read takes a frame whose memory may change once it returns.
 func (s *shortcut) read(frame Frame) *llm.Error {
 	if piece := s.pieceOf(frame); piece != "" {
 		s.block.Append(piece)
 		return nil
 	}
-	s.block = nil
+	s.block, frame.Name, frame.Data = nil, strings.Clone(frame.Name), strings.Clone(frame.Data)
 	b := s.builder
 	if len(b.blocks) == 0 {
 		return s.decode(frame)
@@ -57,7 +58,11 @@ func (s *shortcut) pieceOf(frame Frame) string {
 	if s.found, fits = s.template.Fit(frame.Data, s.found[:0]); !fits {
 		return ""
 	}
-	return gjson.Parse(frame.Data[s.found[s.hole].Start:s.found[s.hole].End]).Str
+	quoted := frame.Data[s.found[s.hole].Start:s.found[s.hole].End]
+	if strings.IndexByte(quoted, '\\') < 0 {
+		return quoted[1 : len(quoted)-1]
+	}
+	return gjson.Parse(quoted).Str
 }
 
 // learn makes a template of the frame, if it is certain where the piece came from.

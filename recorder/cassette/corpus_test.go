@@ -26,9 +26,7 @@ func fromCorpus(t *testing.T, conversation corpus.Conversation) *cassette.Casset
 		if body := e.Response.Body(); len(body) > 0 {
 			framing := wire.DetectFraming(body[0], response.Header.Get("Content-Type"), wire.Whole)
 			response.Streamed = framing != wire.Whole
-			for _, event := range framing.Split(body) {
-				response.Pieces = append(response.Pieces, string(event))
-			}
+			response.Pieces = framing.Split(string(body))
 		}
 		c.Exchanges = append(c.Exchanges, cassette.Exchange{
 			Request:  cassette.Request{Method: req.Method, URL: req.URL, Header: req.Header, Raw: string(e.Request.Body())},

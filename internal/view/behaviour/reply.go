@@ -113,13 +113,11 @@ func eventsIn(response cassette.Response) iter.Seq[string] {
 		if framing = traffic.Framing(body, response.Header, wire.JSONArray); framing == wire.Whole && !jsonx.Valid(body) {
 			framing = wire.NDJSON
 		}
-		raws = framing.SplitText(body)
+		raws = framing.Split(body)
 	}
 	return func(yield func(string) bool) {
-		var buffer []byte
 		for _, raw := range raws {
-			buffer = append(buffer[:0], raw...)
-			if frame, ok, _ := framing.Decode(buffer); ok && !yield(unwrapped(frame)) {
+			if frame, ok, _ := framing.Decode(raw); ok && !yield(unwrapped(frame)) {
 				return
 			}
 		}

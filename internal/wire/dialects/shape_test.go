@@ -73,7 +73,7 @@ func TestMockOutputHasTheShapeOfRealTraffic(t *testing.T) {
 
 func recordedFrames(t *testing.T, framing wire.Framing, body []byte) []wire.Frame {
 	var frames []wire.Frame
-	for _, raw := range framing.Split(body) {
+	for _, raw := range framing.Split(string(body)) {
 		frame, ok, err := framing.Decode(raw)
 		require.NoError(t, err)
 		if ok {
