@@ -20,17 +20,22 @@ type lines struct {
 }
 
 func (l *lines) next() {
-	for l.line = ""; l.line == "" && l.rest != ""; l.number++ {
-		l.raw, l.rest, _ = strings.Cut(l.rest, "\n")
-		l.line = strings.TrimSpace(l.raw)
+	raw, line, rest := l.raw, "", l.rest
+	for ; line == "" && rest != ""; l.number++ {
+		if end := strings.IndexByte(rest, '\n'); end >= 0 {
+			raw, rest = rest[:end], rest[end+1:]
+		} else {
+			raw, rest = rest, ""
+		}
+		line = strings.TrimSpace(raw)
 	}
-	if isConflictMarker(l.raw) {
+	if l.raw, l.line, l.rest = raw, line, rest; isConflictMarker(raw) {
 		l.fail("unresolved merge conflict; keep one side's whole file, or record it again")
 	}
 }
 
 func isConflictMarker(line string) bool {
-	return strings.HasPrefix(line, "<<<<<<<") || strings.HasPrefix(line, "=======") || strings.HasPrefix(line, ">>>>>>>")
+	return len(line) >= 7 && (line[:7] == "<<<<<<<" || line[:7] == "=======" || line[:7] == ">>>>>>>")
 }
 
 // take moves past the line if it is the given one.

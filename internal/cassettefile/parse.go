@@ -16,7 +16,7 @@ import (
 type parser struct {
 	lines
 	checks   bool // whether the JSON in requests is validated
-	members  map[memberKey]*parsedMember
+	members  map[string]keyHistory
 	lastURL  string
 	url      *url.URL
 	headers  [2]parsedHeader // of the last request and the last response
@@ -24,7 +24,7 @@ type parser struct {
 }
 
 func parse(name, text string, checks bool) (*File, error) {
-	p := parser{lines: lines{name: name, rest: strings.TrimPrefix(text, "\uFEFF")}, checks: checks, members: map[memberKey]*parsedMember{}}
+	p := parser{lines: lines{name: name, rest: strings.TrimPrefix(text, "\uFEFF")}, checks: checks, members: map[string]keyHistory{}}
 	f := &File{Source: p.preamble(), Exchanges: make([]traffic.Exchange, 0, 4), Bodies: make([]pieces.List, 0, 4)}
 	if !checks {
 		f.name, f.text = name, text

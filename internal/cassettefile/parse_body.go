@@ -21,8 +21,12 @@ func (p *parser) body() (body pieces.List, streamed bool) {
 	count, _, _ = strings.Cut(count, " ")
 	n, _ := p.count(count, "the number of pieces that follow", 0, len(p.rest)/len("||\n"))
 	texts := make([]string, 0, n) // the middles of all runs
+	runs := make(pieces.List, 0, 16)
 	addRun := func(around affixes, from int) {
-		body = append(body, pieces.Run{Prefix: around.prefix, Suffix: around.suffix, Middles: slices.Clip(texts[from:])})
+		if last := len(runs) - 1; last >= 0 && around == (affixes{runs[last].Prefix, runs[last].Suffix}) {
+			from, runs = from-len(runs[last].Middles), runs[:last]
+		}
+		runs = append(runs, pieces.Run{Prefix: around.prefix, Suffix: around.suffix, Middles: slices.Clip(texts[from:])})
 	}
 	var stated affixes
 	size := 0
@@ -33,8 +37,9 @@ func (p *parser) body() (body pieces.List, streamed bool) {
 			addRun(stated, from)
 			continue
 		case strings.HasPrefix(p.line, "|"):
-			texts = append(texts, p.whole())
-			addRun(affixes{}, from)
+			text, end := p.whole()
+			texts = append(texts, text)
+			addRun(affixes{suffix: end}, from)
 		case strings.HasPrefix(p.line, prefixLabel):
 			stated.prefix = p.text(prefixLabel)
 		case strings.HasPrefix(p.line, suffixLabel):
@@ -54,7 +59,7 @@ func (p *parser) body() (body pieces.List, streamed bool) {
 	if strings.HasPrefix(p.line, "+") || strings.HasPrefix(p.line, "|") || strings.HasPrefix(p.line, binaryLabel) {
 		p.fail("the body has more pieces than the %d that it announces", n)
 	}
-	return body, streamed
+	return append(body, runs...), streamed
 }
 
 // run reads the middles of pieces that share their affixes, as far as there is room for them.
@@ -70,24 +75,31 @@ func (p *parser) run(middles []string, shared affixes, bodySize int) ([]string, 
 	return middles, bodySize
 }
 
-// whole reads a piece that is written out, on one line or several.
-func (p *parser) whole() string {
+// whole reads a piece that is written out, on one line or several. The blank
+// line that ends an event comes apart, since the rest then needs no copy.
+func (p *parser) whole() (text, end string) {
 	var start strings.Builder
 	for ; strings.HasPrefix(p.line, "|") && strings.HasSuffix(p.line, signLF); p.next() {
 		start.WriteString(withoutSigns(strings.TrimSuffix(p.line[1:], signLF)))
 		start.WriteByte('\n')
 	}
-	return start.String() + p.text("")
+	last, isEvent := strings.CutSuffix(p.between(""), signLF+signLF)
+	if isEvent {
+		end = "\n\n"
+	}
+	return start.String() + withoutSigns(last), end
 }
 
 // text reads what stands between the bars that follow label.
-func (p *parser) text(label string) string {
+func (p *parser) text(label string) string { return withoutSigns(p.between(label)) }
+
+func (p *parser) between(label string) string {
 	s := p.line[len(label):]
 	if len(s) < 2 || s[0] != '|' || s[len(s)-1] != '|' {
 		p.unexpected("text between two bars")
 		return ""
 	}
-	return withoutSigns(s[1 : len(s)-1])
+	return s[1 : len(s)-1]
 }
 
 func withoutSigns(s string) string {

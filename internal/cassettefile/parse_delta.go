@@ -2,6 +2,7 @@ package cassettefile
 
 import (
 	"slices"
+	"sort"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -12,9 +13,12 @@ import (
 
 const pointerSize = 8
 
-type memberKey struct {
+// A keyHistory is the members that have had one key, in the order of their requests.
+type keyHistory []requestMember
+
+type requestMember struct {
 	request int
-	key     string
+	*parsedMember
 }
 
 // A parsedMember is what a reference points to.
@@ -37,7 +41,7 @@ func (p *parser) delta(number int) *jsondoc.Doc {
 		m := p.member(number, key.Str, strings.TrimSpace(value))
 		size += m.size
 		p.expand(0, size)
-		p.members[memberKey{number, key.Str}] = m
+		p.members[key.Str] = append(p.members[key.Str], requestMember{number, m})
 		members = append(members, jsondoc.Member{Key: key.Str, Value: m.Value, Items: slices.Clip(m.Items)})
 		p.next()
 	}
@@ -80,12 +84,13 @@ func (p *parser) node(raw string) *jsondoc.Node {
 
 func (p *parser) earlier(number int, key, request string) *parsedMember {
 	n, _ := p.count(request, "the number of an earlier request", 1, number-1)
-	m := p.members[memberKey{n, key}]
-	if m == nil {
+	history := p.members[key]
+	after := sort.Search(len(history), func(i int) bool { return history[i].request > n }) // a reference means the last of equal keys
+	if after == 0 || history[after-1].request != n {
 		p.fail("request %d has no %q", n, key)
 		return &parsedMember{}
 	}
-	return m
+	return history[after-1].parsedMember
 }
 
 func (p *parser) copyItems(into *parsedMember, number int, key, reference string) {

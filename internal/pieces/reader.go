@@ -25,18 +25,24 @@ func (r *Reader) ReadPiece(p []byte) (n int, finished bool) {
 	run := &r.runs[0]
 	middle := run.Middles[r.middle]
 	skip := r.offset
-	for _, part := range [...]string{run.Prefix, middle, run.Suffix} {
-		if skip < len(part) {
-			n += copy(p[n:], part[skip:])
-		}
-		skip = max(skip-len(part), 0)
-	}
+	n = copyAfter(p, run.Prefix, skip)
+	skip -= len(run.Prefix)
+	n += copyAfter(p[n:], middle, skip)
+	skip -= len(middle)
+	n += copyAfter(p[n:], run.Suffix, skip)
 	if r.offset += n; r.offset < len(run.Prefix)+len(middle)+len(run.Suffix) {
 		return n, false
 	}
 	r.middle, r.offset = r.middle+1, 0
 	r.skipSpentRuns()
 	return n, true
+}
+
+func copyAfter(p []byte, text string, skip int) int {
+	if skip >= len(text) {
+		return 0
+	}
+	return copy(p, text[max(skip, 0):])
 }
 
 func (r *Reader) skipSpentRuns() {

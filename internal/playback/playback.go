@@ -10,7 +10,6 @@ import (
 	"net/http"
 	"os"
 	"strconv"
-	"sync"
 	"sync/atomic"
 	"syscall"
 	"time"
@@ -31,20 +30,21 @@ type Body struct {
 	// the request is cancelled, or the body is.
 	Stall <-chan struct{}
 
-	ctx       context.Context
-	done      <-chan struct{} // of ctx
-	closed    chan struct{}
-	closeOnce sync.Once
-	reader    pieces.Reader
-	between   bool // the last Read finished a piece
-	read      atomic.Int64
+	ctx      context.Context
+	closed   chan struct{} // nil if no Read waits
+	isClosed atomic.Bool
+	reader   pieces.Reader
+	between  bool // the last Read finished a piece
+	read     atomic.Int64
 }
 
 // Respond returns a response to req that plays body. Unless streamed, it
 // announces its length.
 func Respond(req *http.Request, status int, header http.Header, body *Body, streamed bool) *http.Response {
-	body.ctx, body.done, body.closed = req.Context(), req.Context().Done(), make(chan struct{})
-	body.reader = body.Pieces.Reader()
+	body.ctx, body.reader = req.Context(), body.Pieces.Reader()
+	if body.Pace > 0 || body.Stall != nil {
+		body.closed = make(chan struct{})
+	}
 	resp := &http.Response{
 		Status: strconv.Itoa(status) + " " + http.StatusText(status), StatusCode: status,
 		Proto: "HTTP/1.1", ProtoMajor: 1, ProtoMinor: 1,
@@ -99,27 +99,25 @@ func (b *Body) wait() {
 	select {
 	case <-b.Stall:
 	case <-b.closed:
-	case <-b.done:
+	case <-b.ctx.Done():
 	}
 }
 
 func (b *Body) interrupted() error {
-	select {
-	case <-b.closed:
+	if b.isClosed.Load() {
 		return http.ErrBodyReadAfterClose
-	default:
 	}
-	select { // apart, since a select with one channel takes no lock
-	case <-b.done:
+	if b.ctx.Err() != nil {
 		return context.Cause(b.ctx)
-	default:
-		return nil
 	}
+	return nil
 }
 
 // Close ends the body, and wakes a Read that waits.
 func (b *Body) Close() error {
-	b.closeOnce.Do(func() { close(b.closed) })
+	if !b.isClosed.Swap(true) && b.closed != nil {
+		close(b.closed)
+	}
 	return nil
 }
 
