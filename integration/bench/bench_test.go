@@ -51,6 +51,11 @@ func TestAServersStreamMustBeWholeAndAsFinelyCut(t *testing.T) {
 	assert.ErrorContains(t, says(shortReply, events)([]byte(strings.TrimSuffix(stream, "data: [DONE]\n\n"))), "the last event")
 }
 
+func TestRatiosCompareTurnByTurn(t *testing.T) {
+	assert.InDelta(t, 2, series{20, 40, 900}.over(series{10, 20, 10}), 1e-9)
+	assert.Equal(t, "40.0 ns", series{20, 900, 40}.String())
+}
+
 func TestTable(t *testing.T) {
 	rows := table{{"Size", "Target"}}
 	rows.add(size(1_234_567), atLeast(3, 3))

@@ -77,46 +77,48 @@ func (b *bench) markForCache(body []byte) []byte {
 }
 
 func replaySection(b *bench) {
-	b.table.add("Workload", us, goVCR, floor, "Times less", "Target")
+	b.table.add("Workload", us, goVCR, floor, floor+" that reads our file", "Times less", "Target")
 	b.eachCassetteRow(true, func(row cassetteRow, all []conversation) {
-		var ours, theirs, floors []contender
+		var ours, theirs, floors, readers []contender
 		for _, c := range all {
 			sent := c
 			if row.sent != nil {
 				sent = c.edited(row.sent)
 			}
-			ours = append(ours, b.recorded(b.ourTape(), c).replaying(sent))
+			our := b.recorded(b.ourTape(), c)
+			ours, readers = append(ours, our.replaying(sent)), append(readers, our.floorReading(c))
 			theirs = append(theirs, b.recorded(b.vcrTape(), c).replaying(c))
 			floors = append(floors, floorOf(c, c.send))
 		}
-		b.compare(row.name, row.replay, 1, together(ours), together(theirs), together(floors))
+		b.compare(row.name, row.replay, 1, together(ours), together(theirs), together(floors), together(readers))
 	})
 }
 
 func recordSection(b *bench) {
-	b.table.add("Workload", us, goVCR, floor, "Times less", "Target")
+	b.table.add("Workload", us, goVCR, floor, floor+" that saves our file", "Times less", "Target")
 	b.eachCassetteRow(false, func(row cassetteRow, all []conversation) {
-		var ours, theirs, floors, replays []contender
+		var ours, theirs, floors, savers, replays []contender
 		for _, c := range all {
 			our, their := b.ourTape(), b.vcrTape()
 			ours, theirs, floors = append(ours, our.recording(c)), append(theirs, their.recording(c)), append(floors, floorOf(c, c.send))
+			savers = append(savers, b.floorSaving(c))
 			replays = append(replays, our.replaying(c), their.replaying(c))
 		}
-		b.compare(row.name, row.record, 1, together(ours), together(theirs), together(floors))
+		b.compare(row.name, row.record, 1, together(ours), together(theirs), together(floors), together(savers))
 		if b.only == "" {
 			require.NoError(b, together(replays).run(), "replaying what was recorded")
 		}
 	})
 }
 
-// compare adds a row for us, a peer and the floor, whose runs each hold so many units of work.
+// compare adds a row for us, a peer and the floors, whose runs each hold so many units of work.
 func (b *bench) compare(row string, target float64, units int, contenders ...contender) {
 	costs := b.measure(contenders...)
 	cells := []string{row}
 	for _, cost := range costs {
-		cells = append(cells, duration(cost/time.Duration(units)))
+		cells = append(cells, duration(median(cost)/time.Duration(units)))
 	}
-	less := ratio(costs[1], costs[0])
+	less := costs[1].over(costs[0])
 	b.table.add(append(cells, digits(less), atLeast(target, less))...)
 }
 

@@ -38,7 +38,7 @@ func commandSection(b *bench) {
 			if !b.wants(command.name) {
 				continue
 			}
-			rows[i] = append(rows[i], duration(b.measure(running(command.status, command.prints, program, command.args...))[0]))
+			rows[i] = append(rows[i], b.measure(running(command.status, command.prints, program, command.args...))[0].String())
 		}
 	}
 	b.table = append(table{heading}, rows...)

@@ -26,6 +26,6 @@ func importsSection(b *bench) {
 	}
 	b.table.add("Imports", "CPU added to a cold build", "Test binary", "CPU to start and exit")
 	for i, cost := range b.measure(starts...) {
-		b.table.add(append(cells[i], duration(cost))...)
+		b.table.add(append(cells[i], cost.String())...)
 	}
 }

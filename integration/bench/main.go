@@ -59,7 +59,7 @@ func main() {
 	}
 	s := settings{rows: regexp.MustCompile("")}
 	flags := flag.NewFlagSet("bench", flag.ExitOnError)
-	flags.IntVar(&s.rounds, "rounds", 7, "how often the contenders take turns")
+	flags.IntVar(&s.rounds, "rounds", 11, "how often the contenders take turns")
 	flags.DurationVar(&s.batch, "batch", 80*time.Millisecond, "how long a contender runs in one turn")
 	flags.TextVar(s.rows, "rows", regexp.MustCompile(""), "measure only the rows that match this `regexp`")
 	flags.StringVar(&s.only, "only", "", "run only the `contender` of this name, as for a profile")

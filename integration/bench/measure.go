@@ -1,8 +1,10 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"runtime"
+	"runtime/debug"
 	"runtime/pprof"
 	"slices"
 	"testing"
@@ -34,9 +36,23 @@ type contender struct {
 	clock func() time.Duration // nil for this process's CPU time
 }
 
-// measure returns each contender's median cost for one run. They take turns, so
-// that a change in the machine's speed reaches them all.
-func (b *bench) measure(contenders ...contender) []time.Duration {
+// A series is what one run cost a contender in each of its turns.
+type series []time.Duration
+
+func (s series) String() string { return duration(median(s)) }
+
+// over returns how many times other's cost this is. It compares turn by turn,
+// since the machine's speed changes less within a round than between them.
+func (s series) over(other series) float64 {
+	ratios := make([]float64, len(s))
+	for i := range s {
+		ratios[i] = ratio(s[i], other[i])
+	}
+	return median(ratios)
+}
+
+// measure lets the contenders take turns.
+func (b *bench) measure(contenders ...contender) []series {
 	const slow, roundsIfSlow = time.Second, 3
 	rounds := b.rounds
 	runs := make([]int, len(contenders))
@@ -52,17 +68,13 @@ func (b *bench) measure(contenders ...contender) []time.Duration {
 			rounds = min(rounds, roundsIfSlow)
 		}
 	}
-	samples := make([][]time.Duration, len(contenders))
+	samples := make([]series, len(contenders))
 	for range rounds {
 		for i, c := range contenders {
 			samples[i] = append(samples[i], b.sample(c, runs[i]))
 		}
 	}
-	medians := make([]time.Duration, len(contenders))
-	for i := range medians {
-		medians[i] = median(samples[i])
-	}
-	return medians
+	return samples
 }
 
 // sample starts and ends with a collection, so a contender pays for all its own garbage and no other.
@@ -90,14 +102,15 @@ func (b *bench) sample(c contender, runs int) time.Duration {
 }
 
 // cost is measure for work that has no peer.
-func (b *bench) cost(run func() error) time.Duration {
+func (b *bench) cost(run func() error) series {
 	return b.measure(contender{name: us, run: run})[0]
 }
 
 // allocated returns the bytes that one run allocates. It takes the least of
-// several, since a run after a collection must also refill the buffer pools.
+// several with no collection between, since that would empty the buffer pools.
 func (b *bench) allocated(run func() error) int {
-	totals := make([]int, 5)
+	defer debug.SetGCPercent(debug.SetGCPercent(-1))
+	totals := make([]int, 3)
 	for i := range totals {
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)
@@ -110,6 +123,6 @@ func (b *bench) allocated(run func() error) int {
 
 func (b *bench) wants(row string) bool { return b.rows.MatchString(row) }
 
-func median[N ~int | ~int64](values []N) N {
+func median[N cmp.Ordered](values []N) N {
 	return slices.Sorted(slices.Values(values))[len(values)/2]
 }

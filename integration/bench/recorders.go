@@ -3,11 +3,13 @@ package main
 import (
 	"errors"
 	"net/http"
+	"os"
 	"path/filepath"
 
 	"github.com/stretchr/testify/require"
 	vcr "gopkg.in/dnaeon/go-vcr.v4/pkg/recorder"
 
+	"github.com/understudy/understudy/internal/atomicfile"
 	"github.com/understudy/understudy/recorder"
 )
 
@@ -72,6 +74,23 @@ func (t tape) recording(c conversation) contender {
 func floorOf(c conversation, run agent) contender {
 	canned := c.canned()
 	return contender{name: floor, run: func() error { return run(&http.Client{Transport: canned()}) }}
+}
+
+// floorReading is the floor after reading the tape's file, which no replay can do without.
+func (t tape) floorReading(c conversation) contender {
+	least := floorOf(c, c.send)
+	return contender{name: floor, run: func() error {
+		_, err := os.ReadFile(t.path)
+		return errors.Join(err, least.run())
+	}}
+}
+
+// floorSaving is the floor followed by the safe write of a cassette that is ready.
+func (b *bench) floorSaving(c conversation) contender {
+	path, least := b.recorded(b.ourTape(), c).path, floorOf(c, c.send)
+	data, err := os.ReadFile(path)
+	require.NoError(b, err)
+	return contender{name: floor, run: func() error { return errors.Join(least.run(), atomicfile.Write(path, data)) }}
 }
 
 // together makes one contender of several that share a name.

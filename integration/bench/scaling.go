@@ -45,7 +45,7 @@ func scalingSection(b *bench) {
 		} {
 			before, after := way.of(less), way.of(more)
 			costs := b.measure(before, after)
-			cpu, memory := ratio(costs[1], costs[0]), ratio(b.allocated(after.run), b.allocated(before.run))
+			cpu, memory := costs[1].over(costs[0]), ratio(b.allocated(after.run), b.allocated(before.run))
 			b.table.add(name, way.name, digits(bytes), digits(cpu), digits(memory), atMost(math.Round(bytes*scalingNoise*10)/10, max(cpu, memory)))
 		}
 	}

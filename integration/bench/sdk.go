@@ -38,11 +38,12 @@ func sdkSection(b *bench) {
 	for _, row := range rows {
 		contenders = append(contenders, row.contender)
 	}
+	b.rounds *= 5 // a turn is one run, and the differences are small
 	costs := b.measure(contenders...)
 	b.table.add("Model", "CPU", "Times the floor", "Target")
 	for i, row := range rows {
-		times := ratio(costs[i], costs[0])
-		b.table.add(row.name, duration(costs[i]), digits(times), atMost(row.target, times))
+		times := costs[i].over(costs[0])
+		b.table.add(row.name, costs[i].String(), digits(times), atMost(row.target, times))
 	}
 }
 

@@ -54,7 +54,7 @@ func sweepSection(b *bench) {
 			return nil
 		}
 		costs := b.measure(contender{name: us, run: sweep}, contender{name: floor, run: clean})
-		times := ratio(costs[0], costs[1])
-		b.table.add(row, fmt.Sprint(runs), duration(costs[0]), duration(costs[1]), digits(times), atMost(3, times))
+		times := costs[0].over(costs[1])
+		b.table.add(row, fmt.Sprint(runs), costs[0].String(), costs[1].String(), digits(times), atMost(3, times))
 	}
 }

@@ -19,7 +19,7 @@ import (
 )
 
 func dialectsSection(b *bench) {
-	b.table.add("Dialect", "Exchanged", "Loop on Mock.Generate", "Mock in memory", "Mock on loopback", "Record", "Replay", "Transcript")
+	b.table.add("Dialect", "Exchanged", "Loop on Mock.Generate", "Mock in memory", "Mock on loopback", "Transcript", "Record", "Times less", "Replay", "Times less")
 	for _, dialect := range provider.Dialects() {
 		for _, w := range []workload{{"2 steps", 2, false}, {"50 steps, streamed", 50, true}} {
 			row := fmt.Sprintf("%s, %s", dialect, w.name)
@@ -30,8 +30,7 @@ func dialectsSection(b *bench) {
 			c := b.capture(script, w.onLoop(b.Context(), dialect))
 			tape := b.recorded(b.ourTape(), c)
 			client := &http.Client{Transport: &http.Transport{}}
-			cells := []string{row, size(c.bytes())}
-			for _, cost := range b.measure(
+			costs := b.measure(
 				contender{name: "generate", run: func() error {
 					return onMock(script, func(mock *mockprovider.Mock) error { return ask(mock) }, mockprovider.WithDialect(dialect))
 				}},
@@ -40,11 +39,16 @@ func dialectsSection(b *bench) {
 					defer client.CloseIdleConnections()
 					return onMock(script, func(mock *mockprovider.Mock) error { return c.at(mock.URL()).send(client) })
 				}},
-				b.ourTape().recording(c),
-				tape.replaying(c),
 				contender{name: "transcript", run: func() error { return w.holds(cassette.Load(tape.path)) }},
-			) {
-				cells = append(cells, duration(cost))
+				b.ourTape().recording(c), b.vcrTape().recording(c),
+				tape.replaying(c), b.recorded(b.vcrTape(), c).replaying(c),
+			)
+			cells := []string{row, size(c.bytes())}
+			for _, cost := range costs[:4] {
+				cells = append(cells, cost.String())
+			}
+			for pair := range slices.Chunk(costs[4:], 2) {
+				cells = append(cells, pair[0].String(), digits(pair[1].over(pair[0])))
 			}
 			b.table.add(cells...)
 		}
@@ -80,13 +84,13 @@ func featuresSection(b *bench) {
 			{"import from go-vcr", b.importing},
 		} {
 			if b.wants(feature.name + ", " + w.name) {
-				b.table.add(feature.name, w.name, duration(b.cost(feature.prepare(w, c))))
+				b.table.add(feature.name, w.name, b.cost(feature.prepare(w, c)).String())
 			}
 		}
 	}
 	for _, n := range []int{100, 1000} {
 		if name, input := "calls in any order", fmt.Sprintf("%d calls", n); b.wants(name + ", " + input) {
-			b.table.add(name, input, duration(b.cost(b.pairing(n))))
+			b.table.add(name, input, b.cost(b.pairing(n)).String())
 		}
 	}
 }

@@ -231,24 +231,11 @@ func (c *completion) deltas(send func(delta string), pieces func(open, text, end
 }
 
 func encodeUsage(usage llm.Usage) string {
-	var out struct {
-		Prompt        int `json:"prompt_tokens"`
-		Completion    int `json:"completion_tokens"`
-		Total         int `json:"total_tokens"`
-		PromptDetails struct {
-			Cached     int `json:"cached_tokens"`
-			CacheWrite int `json:"cache_write_tokens,omitzero"`
-			Audio      int `json:"audio_tokens"`
-		} `json:"prompt_tokens_details"`
-		CompletionDetails struct {
-			Reasoning int `json:"reasoning_tokens"`
-			Audio     int `json:"audio_tokens"`
-			Accepted  int `json:"accepted_prediction_tokens"`
-			Rejected  int `json:"rejected_prediction_tokens"`
-		} `json:"completion_tokens_details"`
+	written := ""
+	if usage.CacheWriteTokens != 0 {
+		written = `,"cache_write_tokens":` + strconv.Itoa(usage.CacheWriteTokens)
 	}
-	out.Prompt, out.Completion, out.Total = usage.InputTokens, usage.OutputTokens, usage.Total()
-	out.PromptDetails.Cached, out.PromptDetails.CacheWrite = usage.CachedTokens, usage.CacheWriteTokens
-	out.CompletionDetails.Reasoning = usage.ReasoningTokens
-	return jsonx.MustMarshal(out)
+	return `{"prompt_tokens":` + strconv.Itoa(usage.InputTokens) + `,"completion_tokens":` + strconv.Itoa(usage.OutputTokens) + `,"total_tokens":` + strconv.Itoa(usage.Total()) +
+		`,"prompt_tokens_details":{"cached_tokens":` + strconv.Itoa(usage.CachedTokens) + written + `,"audio_tokens":0}` +
+		`,"completion_tokens_details":{"reasoning_tokens":` + strconv.Itoa(usage.ReasoningTokens) + `,"audio_tokens":0,"accepted_prediction_tokens":0,"rejected_prediction_tokens":0}}`
 }
