@@ -42,11 +42,16 @@ func scalingSection(b *bench) {
 			{"mock", func(l load) contender { return mocking(l.script, l.traffic) }},
 			{"record", func(l load) contender { return b.ourTape().recording(l.traffic) }},
 			{"replay", func(l load) contender { return b.recorded(b.ourTape(), l.traffic).replaying(l.traffic) }},
+			{floor, func(l load) contender { return floorOf(l.traffic, l.traffic.send) }},
 		} {
 			before, after := way.of(less), way.of(more)
 			costs := b.measure(before, after)
 			cpu, memory := costs[1].over(costs[0]), ratio(b.allocated(after.run), b.allocated(before.run))
-			b.table.add(name, way.name, digits(bytes), digits(cpu), digits(memory), atMost(math.Round(bytes*scalingNoise*10)/10, max(cpu, memory)))
+			target := math.Round(bytes*scalingNoise*10) / 10
+			if way.name == floor {
+				target = 0
+			}
+			b.table.add(name, way.name, digits(bytes), digits(cpu), digits(memory), atMost(target, max(cpu, memory)))
 		}
 	}
 }

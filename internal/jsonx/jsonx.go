@@ -11,14 +11,24 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/tidwall/gjson"
+
+	"github.com/understudy/understudy/llm"
 )
 
 // Lenient are the options under which all traffic is read and written.
 var Lenient = json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true), json.Deterministic(true))
 
+// marshalling spares an [llm.JSON] its own validation, since the encoder does that anyway.
+var marshalling = json.JoinOptions(Lenient, json.WithMarshalers(json.MarshalToFunc(func(enc *jsontext.Encoder, j llm.JSON) error {
+	if enc.WriteValue(readOnly(string(j))) != nil {
+		return errors.ErrUnsupported // and so its own method writes it
+	}
+	return nil
+})))
+
 // Marshal returns v as JSON, with map keys sorted.
 func Marshal(v any) (string, error) {
-	text, err := json.Marshal(v, Lenient)
+	text, err := json.Marshal(v, marshalling)
 	return unsafe.String(unsafe.SliceData(text), len(text)), err
 }
 
@@ -33,7 +43,7 @@ func MustMarshal(v any) string {
 
 // Quote returns s as a JSON string.
 func Quote(s string) string {
-	quoted := AppendQuote(make([]byte, 0, len(s)+2), s)
+	quoted := AppendQuote(make([]byte, 0, len(s)+len(s)/8+2), s) // with room for escapes
 	return unsafe.String(unsafe.SliceData(quoted), len(quoted))
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/understudy/understudy/internal/jsonx"
+	"github.com/understudy/understudy/llm"
 )
 
 func TestMarshal(t *testing.T) {
@@ -35,4 +36,16 @@ func FuzzAgreesWithTheStandardLibrary(f *testing.F) {
 		require.NoError(t, json.Unmarshal([]byte(jsonx.Quote(text)), &unquoted))
 		require.Equal(t, string([]rune(text)), unquoted)
 	})
+}
+
+func TestMarshalWritesRawJSONAsItsOwnMethodDoes(t *testing.T) {
+	text, err := jsonx.Marshal([]llm.JSON{"{\n\"a\": 9007199254740993}", `{"a":`, "", `1 2`})
+	require.NoError(t, err)
+	assert.Equal(t, `[{"a":9007199254740993},"{\"a\":","","1 2"]`, text)
+}
+
+func TestEscape(t *testing.T) {
+	for _, text := range []string{"", "plain <text>", "a\"b", `\`, "é\n\x7f\xff"} {
+		assert.Equal(t, jsonx.Quote(text), `"`+jsonx.Escape(text)+`"`)
+	}
 }

@@ -19,10 +19,11 @@ type Exchange struct {
 
 // Transcript decodes exchanges, in order.
 func Transcript(exchanges []Exchange) llm.Transcript {
-	set := New()
+	set, histories := New(), histories{}
 	steps := make([]llm.Step, len(exchanges))
 	for i, exchange := range exchanges {
 		steps[i] = set.Step(exchange)
+		steps[i].Request.Messages = histories.share(steps[i].Request.Messages)
 	}
 	return llm.Transcript{Steps: steps}
 }
