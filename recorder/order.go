@@ -118,6 +118,11 @@ func join(spans []span) []span {
 	return joined
 }
 
+// isChain reports whether each step follows the one before, so that there is no other order.
+func isChain(outline llm.Outline) bool {
+	return !slices.ContainsFunc(outline, func(e llm.Entry) bool { return e.Kind == llm.EntryStep && e.Previous != e.Step-1 })
+}
+
 // inOrder returns the run in an order that owes nothing to chance. Goroutines
 // that happen not to overlap look like a sequence, so a cassette that holds the
 // same exchanges, in any order that replays alike, keeps its order.

@@ -36,10 +36,13 @@ func (r *Recorder) save(objection string) error {
 	if r.test != nil {
 		r.undo = keepCopy(r.file)
 	}
-	if ordered := r.inOrder(run); ordered != run {
-		run, conversation = ordered, ordered.Transcript()
+	outline := conversation.Outline()
+	if !isChain(outline) {
+		if ordered := r.inOrder(run); ordered != run {
+			run, outline = ordered, ordered.Transcript().Outline()
+		}
 	}
-	if err := cassettefile.Save(r.file, cassettefile.Marshal(run.Source, conversation, run.Exchanges)); err != nil {
+	if err := cassettefile.Save(r.file, cassettefile.Marshal(run.Source, outline, run.Exchanges)); err != nil {
 		r.undo = nil
 		return r.notSaved(run, err.Error(), "")
 	}

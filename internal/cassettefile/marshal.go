@@ -17,9 +17,9 @@ import (
 )
 
 // Marshal returns the file for the exchanges, which decode to conversation.
-func Marshal(source string, conversation llm.Transcript, exchanges []traffic.Exchange) []byte {
+func Marshal(source string, conversation llm.Outline, exchanges []traffic.Exchange) []byte {
 	w := writer{values: map[valueKey]*value{}}
-	text := abridged(conversation.Outline()).String()
+	text := abridged(conversation).String()
 	w.Grow(4<<10 + 4*len(text))
 	w.line(Magic, strconv.Itoa(version))
 	if source != "" {
@@ -51,6 +51,7 @@ func (w *writer) line(parts ...string) {
 const shownResult = 400
 
 func abridged(outline llm.Outline) llm.Outline {
+	outline = slices.Clone(outline)
 	for i, entry := range outline {
 		if entry.Kind == llm.EntryResult || entry.Kind == llm.EntryToolError {
 			outline[i].Text = display.Clip(entry.Text, shownResult)

@@ -9,6 +9,7 @@ import (
 	"github.com/understudy/understudy/internal/jsondoc"
 	"github.com/understudy/understudy/internal/rewrite"
 	"github.com/understudy/understudy/internal/traffic"
+	"github.com/understudy/understudy/internal/wire"
 	"github.com/understudy/understudy/internal/wire/dialects"
 	"github.com/understudy/understudy/llm"
 )
@@ -65,10 +66,23 @@ func (r *Redactor) Request(req traffic.Request) traffic.Request {
 // Response does the same for the response to a request in that dialect.
 func (r *Redactor) Response(resp traffic.Response, dialect llm.Dialect) traffic.Response {
 	r.Learn(resp.Header, nil)
-	var clean traffic.Response
-	r.untilSettled(func() { clean = rewrite.Response(resp, r.finder(responsePolicy(resp, dialect))) })
+	clean := resp
+	if p := responsePolicy(resp, dialect); !p.content || r.replyNeedsReading(resp) {
+		r.untilSettled(func() { clean = rewrite.Response(resp, r.finder(p)) })
+	}
 	clean.Header, clean.Broke = r.Header(resp.Header), r.Text(resp.Broke)
 	return clean
+}
+
+// replyNeedsReading is false for most of a model's replies that come in one
+// piece. In a stream, a secret may be split across events.
+func (r *Redactor) replyNeedsReading(resp traffic.Response) bool {
+	if resp.Streamed || len(resp.Pieces) != 1 || traffic.Framing(resp.Pieces[0], resp.Header, wire.Whole) != wire.Whole {
+		return true
+	}
+	body := resp.Pieces[0]
+	_, echoed, _ := strings.Cut(body, "tools")
+	return mayHold(body, r.values.list()) || place{redactor: r, inConversation: true}.needsReading(body) || mayNameCredential(echoed)
 }
 
 // envelope is the policy for all that is not the conversation.

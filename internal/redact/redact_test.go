@@ -196,6 +196,26 @@ func TestSecretSplitAcrossEvents(t *testing.T) {
 	}
 }
 
+func TestAReplyInOnePieceLosesItsSecretsHoweverTheyAreSpelt(t *testing.T) {
+	escaped := strings.NewReplacer("/", `\/`, "Z", `\u005a`, "d", `\u0064`, "s", `\u0073`)
+	for _, body := range []string{
+		`{"text":"` + apiKey + `"}`,
+		`{"text":"` + credential + `"}`,
+		`{"text":"` + escaped.Replace(apiKey) + `"}`,
+		`{"text":"` + escaped.Replace(credential) + `"}`,
+		`{"arguments":` + jsonx.Quote(`{"key":"`+escaped.Replace(credential)+`"}`) + `}`,
+		`{"tools":[{"type":"mcp","authorization":"hunter2"}]}`,
+		`{"tools":[{"type":"mcp","headers":{"X-Key":"hunter2"}}]}`,
+		`{"tool\u0073":[{"authorization":"hunter2"}]}`,
+		"data: {\"text\":\"" + credential[:9] + "\"}\n\ndata: {\"text\":\"" + credential[9:] + "\"}\n\n",
+	} {
+		r := plain()
+		r.LearnValue(credential)
+		clean := r.Response(traffic.Response{Status: http.StatusOK, Pieces: []string{body}}, llm.OpenAIResponses)
+		assert.Contains(t, clean.Pieces[0], redact.Placeholder, body)
+	}
+}
+
 func TestFindNamesThePlaceAndNotTheSecret(t *testing.T) {
 	assert.Equal(t, []redact.Finding{{Place: "line 3", Kind: "API key"}}, plain().FindText("a\n\nkey: "+apiKey+"\n"+apiKey))
 	sent := request("/?key=<KEY>", `{"messages":["hi","`+apiKey+`"]}`, "Authorization", "Bearer <OPENAI_API_KEY_FOR_TESTS>")

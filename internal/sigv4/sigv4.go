@@ -13,11 +13,14 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 )
 
 const algorithm = "AWS4-HMAC-SHA256"
 
-var authorization = regexp.MustCompile(`^` + algorithm + ` Credential=([^/]+)/([^,]+), ?SignedHeaders=([^,]+), ?Signature=(\w+)$`)
+var authorization = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^` + algorithm + ` Credential=([^/]+)/([^,]+), ?SignedHeaders=([^,]+), ?Signature=(\w+)$`)
+})
 
 // Signed reports whether the request carries a signature.
 func Signed(req *http.Request) bool {
@@ -27,7 +30,7 @@ func Signed(req *http.Request) bool {
 // Move signs out as in was signed, and reports whether it did. Both have that
 // body. It signs nothing for a client that did not hold the secret itself.
 func Move(in, out *http.Request, body []byte, secret string) bool {
-	parts := authorization.FindStringSubmatch(in.Header.Get("Authorization"))
+	parts := authorization().FindStringSubmatch(in.Header.Get("Authorization"))
 	if parts == nil {
 		return false
 	}

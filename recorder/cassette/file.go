@@ -29,7 +29,7 @@ func unfolded(file *cassettefile.File, err error) (*Cassette, error) {
 // Marshal returns the cassette as a file. Equal traffic gives equal bytes.
 // Marshal removes no secrets: the recorder and [Import] do that.
 func (c *Cassette) Marshal() []byte {
-	return cassettefile.Marshal(c.Source, c.Transcript(), c.Exchanges)
+	return cassettefile.Marshal(c.Source, c.Transcript().Outline(), c.Exchanges)
 }
 
 // Save writes the cassette to path, creating its folder if need be. Whenever the
