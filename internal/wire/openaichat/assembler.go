@@ -30,47 +30,21 @@ type growingCall struct {
 	id, name, index string
 }
 
-func (a *assembler) add(message gjson.Result) {
-	var content, refusal, calls, legacyCall, reasoning, reasoningContent, details gjson.Result
-	var kept []llm.Part
-	for key, value := range message.ForEach {
-		switch key.Str {
-		case "content":
-			content = value
-		case "refusal":
-			refusal = value
-		case "tool_calls":
-			calls = value
-		case "function_call":
-			legacyCall = value
-		case fieldReasoning:
-			reasoning = value
-		case fieldReasoningContent:
-			reasoningContent = value
-		case fieldDetails:
-			details = value
-		case "audio":
-			if value.Get("id").Str != "" {
-				kept = append(kept, opaque(key.Str, value))
-			}
-		case "extra_content":
-			if value.IsObject() {
-				kept = append(kept, opaque(key.Str, value))
-			}
-		}
-	}
-	a.addReasoning(reasoning.Str, reasoningContent.Str, details)
-	a.addContent(content)
-	a.addRefusal(refusal.Str)
-	for _, call := range list(calls) {
+func (a *assembler) add(message members) {
+	a.addReasoning(message.get(fieldReasoning).Str, message.get(fieldReasoningContent).Str, message.get(fieldDetails))
+	a.addContent(message.get("content"))
+	a.addRefusal(message.get("refusal").Str)
+	for _, call := range list(message.get("tool_calls")) {
 		a.addCall(call)
 	}
 	// Some vendors send every field, with zero values.
-	if legacyCall.Get("name").Str != "" || legacyCall.Get("arguments").Str != "" {
-		a.addCall(gjson.Parse(`{"function":` + legacyCall.Raw + `}`))
+	if legacy := message.get("function_call"); legacy.Get("name").Str != "" || legacy.Get("arguments").Str != "" {
+		a.addCall(gjson.Parse(`{"function":` + legacy.Raw + `}`))
 	}
-	for _, part := range kept {
-		a.into.Add(part)
+	for _, m := range message {
+		if m.key == "audio" && m.value.Get("id").Str != "" || m.key == "extra_content" && m.value.IsObject() {
+			a.into.Add(opaque(m.key, m.value))
+		}
 	}
 }
 

@@ -17,6 +17,35 @@ func opaque(kind string, value gjson.Result) llm.Opaque {
 	return llm.Opaque{Kind: kind, Native: native(value.Raw)}
 }
 
+// members are those of an object, read in one pass where each Get would make its own.
+type members []member
+
+type member struct {
+	key   string
+	value gjson.Result
+}
+
+func membersOf(object gjson.Result) members {
+	return appendMembers(make(members, 0, 6), object) // inlined, so the array stays on the caller's stack
+}
+
+func appendMembers(all members, object gjson.Result) members {
+	for key, value := range object.ForEach {
+		all = append(all, member{key.Str, value})
+	}
+	return all
+}
+
+// get returns the last value with that key, as most parsers do.
+func (all members) get(key string) gjson.Result {
+	for i := len(all) - 1; i >= 0; i-- {
+		if all[i].key == key {
+			return all[i].value
+		}
+	}
+	return gjson.Result{}
+}
+
 // list returns the items of an array, and nothing for any other value.
 func list(value gjson.Result) []gjson.Result {
 	if !value.IsArray() {

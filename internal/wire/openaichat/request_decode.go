@@ -93,18 +93,18 @@ type pastCall struct {
 }
 
 func readMessage(raw string) *message {
-	root := gjson.Parse(raw)
-	content := root.Get("content")
-	m := &message{role: root.Get("role").Str, lacksContent: !jsonx.Present(content)}
+	root := membersOf(gjson.Parse(raw))
+	content := root.get("content")
+	m := &message{role: root.get("role").Str, lacksContent: !jsonx.Present(content)}
 	switch m.Role = cmp.Or(roles[m.role], llm.RoleUser); m.role {
 	case "assistant":
 		m.readAssistant(root)
 	case "tool":
-		m.answers = root.Get("tool_call_id")
+		m.answers = root.get("tool_call_id")
 		m.Parts = []llm.Part{readResult(m.answers.Str, "", content)}
 	case "function":
 		m.lacksContent = false // its content is documented as nullable
-		m.Parts = []llm.Part{readResult("", root.Get("name").Str, content)}
+		m.Parts = []llm.Part{readResult("", root.get("name").Str, content)}
 	default:
 		m.Parts = readContent(content)
 	}
@@ -112,12 +112,11 @@ func readMessage(raw string) *message {
 	return m
 }
 
-func (m *message) readAssistant(root gjson.Result) {
+func (m *message) readAssistant(root members) {
 	reader := assembler{into: wire.NewBuilder(nil)}
 	reader.add(root)
 	m.Parts = reader.into.Response().Message.Parts
-
-	calls := root.Get("tool_calls")
+	calls := root.get("tool_calls")
 	for _, call := range list(calls) {
 		id := call.Get("id")
 		m.calls = append(m.calls, pastCall{
@@ -127,7 +126,7 @@ func (m *message) readAssistant(root gjson.Result) {
 	}
 	m.emptyCalls = calls.IsArray() && len(m.calls) == 0
 	m.lacksContent = m.lacksContent && !slices.ContainsFunc([]string{"tool_calls", "function_call", "audio", "refusal"},
-		func(key string) bool { return jsonx.Present(root.Get(key)) })
+		func(key string) bool { return jsonx.Present(root.get(key)) })
 }
 
 func readResult(callID, name string, content gjson.Result) llm.ToolResult {

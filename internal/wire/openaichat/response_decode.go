@@ -85,9 +85,9 @@ func (r *replyReader) readChoice(choice gjson.Result) *llm.Error {
 	// Perplexity sends both, the message being all deltas so far.
 	if delta := choice.Get("delta"); r.streamed && delta.IsObject() {
 		r.sawDelta = true
-		r.add(delta)
+		r.add(membersOf(delta))
 	} else if !r.sawDelta {
-		r.add(choice.Get("message"))
+		r.add(membersOf(choice.Get("message")))
 	}
 	switch reason := choice.Get("finish_reason").Str; reason {
 	case "":
