@@ -40,12 +40,18 @@ func marker(kind string, number int) string {
 
 // isText reports whether s can be written with signs and read back.
 func isText(s string) bool {
-	for s != "" && ' ' <= s[0] && s[0] <= '~' {
-		s = s[1:]
+	for i := 0; i < len(s); {
+		if c := s[i]; ' ' <= c && c <= '~' || c == '\n' || c == '\r' || c == '\t' {
+			i++
+			continue
+		}
+		r, width := utf8.DecodeRuneInString(s[i:])
+		if width == 1 || r == '↵' || r == '␍' || unicode.IsControl(r) { // one byte is a control character or invalid
+			return false
+		}
+		i += width
 	}
-	return utf8.ValidString(s) && !strings.ContainsFunc(s, func(r rune) bool {
-		return r == '↵' || r == '␍' || unicode.IsControl(r) && r != '\n' && r != '\r' && r != '\t'
-	})
+	return true
 }
 
 // quoteIfOdd returns s in a form that can end a line.

@@ -23,14 +23,15 @@ func (r *Reader) Done() bool { return len(r.runs) == 0 }
 // whether that was the end of it. The reader must not be done.
 func (r *Reader) ReadPiece(p []byte) (n int, finished bool) {
 	run := &r.runs[0]
-	middle := run.Middles[r.middle]
-	skip := r.offset
-	n = copyAfter(p, run.Prefix, skip)
-	skip -= len(run.Prefix)
-	n += copyAfter(p[n:], middle, skip)
-	skip -= len(middle)
-	n += copyAfter(p[n:], run.Suffix, skip)
-	if r.offset += n; r.offset < len(run.Prefix)+len(middle)+len(run.Suffix) {
+	prefix, middle, suffix := run.Prefix, run.Middles[r.middle], run.Suffix
+	size := len(prefix) + len(middle) + len(suffix)
+	if r.offset > 0 {
+		prefix, middle, suffix = from(prefix, r.offset), from(middle, r.offset-len(prefix)), from(suffix, r.offset-len(prefix)-len(middle))
+	}
+	n = copy(p, prefix)
+	n += copy(p[n:], middle)
+	n += copy(p[n:], suffix)
+	if r.offset += n; r.offset < size {
 		return n, false
 	}
 	r.middle, r.offset = r.middle+1, 0
@@ -38,12 +39,8 @@ func (r *Reader) ReadPiece(p []byte) (n int, finished bool) {
 	return n, true
 }
 
-func copyAfter(p []byte, text string, skip int) int {
-	if skip >= len(text) {
-		return 0
-	}
-	return copy(p, text[max(skip, 0):])
-}
+// from returns text from an offset on, which may lie outside it.
+func from(text string, offset int) string { return text[min(max(offset, 0), len(text)):] }
 
 func (r *Reader) skipSpentRuns() {
 	for len(r.runs) > 0 && r.middle == len(r.runs[0].Middles) {

@@ -91,8 +91,8 @@ func documentEdits(raw string, outer Text, find Finder, nesting int) []Edit {
 }
 
 func opensJSON(s string) bool {
-	s = strings.TrimLeft(s, " \t\r\n")
-	return s != "" && (s[0] == '{' || s[0] == '[')
+	first := firstNonSpace(s)
+	return first == '{' || first == '['
 }
 
 // merge sorts edits and leaves no two that overlap.

@@ -50,7 +50,7 @@ func scan(raw, key string, outer *scope, visit func(token)) {
 		case c == '"':
 			end := closingQuote(raw, i+1)
 			tok := token{Text{Value: unescape(raw[i+1 : end]), Kind: String, Key: key, scope: in}, i + 1, end, in.nextPosition()}
-			if strings.HasPrefix(strings.TrimLeft(raw[min(end+1, len(raw)):], " \t\r\n"), ":") {
+			if firstNonSpace(raw[min(end+1, len(raw)):]) == ':' {
 				key, tok.Kind, tok.Key = tok.Value, Key, ""
 			}
 			visit(tok)
@@ -78,6 +78,16 @@ func (s *scope) nextPosition() int {
 		return 0
 	}
 	return s.items
+}
+
+// firstNonSpace returns 0 for a text that has none.
+func firstNonSpace(s string) byte {
+	for _, c := range []byte(s) {
+		if c != ' ' && c != '\t' && c != '\r' && c != '\n' {
+			return c
+		}
+	}
+	return 0
 }
 
 func isDigit(c byte) bool { return '0' <= c && c <= '9' }
