@@ -6,44 +6,48 @@ import (
 	"github.com/understudy/understudy/internal/rewrite"
 )
 
-// A pairing ties recorded values to those of this run, one to one.
-type pairing struct{ sent, recorded map[string]string }
+// A Pairing ties recorded values to those of this run, one to one.
+type Pairing struct {
+	Sent     map[string]string // by the recorded value
+	Recorded map[string]string // by the sent value
+}
 
-// rival returns what recorded or sent is already tied to, if not to each other.
-func (p *pairing) rival(recorded, sent string) (wasRecorded, wasSent string, found bool) {
-	if other, ok := p.sent[recorded]; ok && other != sent {
+// Rival returns what recorded or sent is already tied to, if not to each other.
+func (p *Pairing) Rival(recorded, sent string) (wasRecorded, wasSent string, found bool) {
+	if other, ok := p.Sent[recorded]; ok && other != sent {
 		return recorded, other, true
 	}
-	if other, ok := p.recorded[sent]; ok && other != recorded {
+	if other, ok := p.Recorded[sent]; ok && other != recorded {
 		return other, sent, true
 	}
 	return "", "", false
 }
 
-func (p *pairing) tie(recorded, sent string) {
-	if p.sent == nil {
-		p.sent, p.recorded = map[string]string{}, map[string]string{}
+// Tie pairs recorded with sent.
+func (p *Pairing) Tie(recorded, sent string) {
+	if p.Sent == nil {
+		p.Sent, p.Recorded = map[string]string{}, map[string]string{}
 	}
-	p.sent[recorded], p.recorded[sent] = sent, recorded
+	p.Sent[recorded], p.Recorded[sent] = sent, recorded
 }
 
 // bindings say what each volatile value of the recording has become.
 type bindings struct {
-	identities pairing
+	identities Pairing
 
 	mu      sync.RWMutex      // replies are rebound outside the matcher's lock
 	values  map[string]string // recorded to sent
 	lengths []int             // of the recorded values that have changed
 }
 
-// isCommon reports a value such as 7 or true, which a reply may well hold for
+// IsCommon reports a value such as 7 or true, which a reply may well hold for
 // reasons of its own. It may change, but is not rebound.
-func isCommon(value string) bool {
+func IsCommon(value string) bool {
 	return len(value) < 3 || value == "true" || value == "false" || value == "null"
 }
 
 func (b *bindings) note(recorded, sent string) {
-	if isCommon(recorded) {
+	if IsCommon(recorded) {
 		return
 	}
 	b.mu.Lock()
@@ -65,8 +69,8 @@ func (b *bindings) lookup(recorded string) (string, bool) {
 
 // adopt adds the bindings of a request that matched.
 func (b *bindings) adopt(more *bindings) {
-	for recorded, sent := range more.identities.sent {
-		b.identities.tie(recorded, sent)
+	for recorded, sent := range more.identities.Sent {
+		b.identities.Tie(recorded, sent)
 	}
 	for recorded, sent := range more.values {
 		b.note(recorded, sent)

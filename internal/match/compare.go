@@ -21,10 +21,10 @@ type mismatch struct {
 
 // A comparison decides whether a request means the same as a recorded one.
 type comparison struct {
-	finder *finder
+	finder *Finder
 	known  *bindings // from earlier requests
 	found  bindings  // in this one
-	calls  pairing
+	calls  Pairing
 	// sameIDs is true if every call id is as recorded, so that none needs pairing.
 	sameIDs    bool
 	inBody     bool
@@ -32,7 +32,7 @@ type comparison struct {
 	mismatches []mismatch
 }
 
-func compare(recorded, sent *form, f *finder, known *bindings) *comparison {
+func compare(recorded, sent *form, f *Finder, known *bindings) *comparison {
 	c := &comparison{finder: f, known: known, sameIDs: recorded.body.sums.ids == sent.body.sums.ids}
 	if recorded.host != nil && sent.host != nil {
 		c.at(fieldStep("host", sent.host), recorded.host, sent.host)
@@ -164,14 +164,14 @@ func nameOf(v *value) string {
 }
 
 func (c *comparison) ids(recorded, sent *value) {
-	_, _, crossed := c.calls.rival(recorded.text, sent.text)
-	_, introduced := c.calls.sent[recorded.text]
+	_, _, crossed := c.calls.Rival(recorded.text, sent.text)
+	_, introduced := c.calls.Sent[recorded.text]
 	switch {
 	case c.sameIDs:
 	case crossed:
 		c.fail(recorded, sent, "Call ids may change, but calls and results must pair up as they did.")
 	case recorded.kind == callID:
-		c.calls.tie(recorded.text, sent.text)
+		c.calls.Tie(recorded.text, sent.text)
 	case !introduced && recorded.text != sent.text: // the provider stores the call, and knows it by this id
 		c.fail(recorded, sent, "The call is not in this request, so its id must be the provider's.")
 	}
@@ -180,7 +180,7 @@ func (c *comparison) ids(recorded, sent *value) {
 func (c *comparison) bind(recorded, sent *value) {
 	for i, old := range recorded.marks {
 		now := sent.marks[i]
-		if recorded.kind == volatile || c.known.identities.sent[old] != now {
+		if recorded.kind == volatile || c.known.identities.Sent[old] != now {
 			if !c.mayBind(recorded, sent, old, now) {
 				return
 			}
@@ -190,16 +190,16 @@ func (c *comparison) bind(recorded, sent *value) {
 }
 
 func (c *comparison) mayBind(recorded, sent *value, old, now string) bool {
-	if recorded.kind == volatile || !isIdentity(old) {
+	if recorded.kind == volatile || !IsIdentity(old) {
 		return true
 	}
-	for _, identities := range []*pairing{&c.known.identities, &c.found.identities} {
-		if was, is, found := identities.rival(old, now); found {
+	for _, identities := range []*Pairing{&c.known.identities, &c.found.identities} {
+		if was, is, found := identities.Rival(old, now); found {
 			c.fail(recorded, sent, fmt.Sprintf("A volatile value must change the same way everywhere, and the recorded %s became %s.", display.Quote(was), display.Quote(is)))
 			return false
 		}
 	}
-	c.found.identities.tie(old, now)
+	c.found.identities.Tie(old, now)
 	return true
 }
 
@@ -220,7 +220,7 @@ func (c *comparison) isEcho(recorded, sent *value) bool {
 	maskedRecorded, olds := c.finder.mask(rebound)
 	maskedSent, nows := c.finder.mask(sent.text)
 	return maskedRecorded == maskedSent && slices.EqualFunc(olds, nows, func(old, now string) bool {
-		_, bound := c.known.identities.recorded[old]
+		_, bound := c.known.identities.Recorded[old]
 		return old == now || !bound
 	})
 }

@@ -43,8 +43,8 @@ func describe(m mismatch, labels labeller) Difference {
 }
 
 func differsIn(values Volatile, recorded, sent string) bool {
-	_, olds := newFinder(values).mask(recorded)
-	_, nows := newFinder(values).mask(sent)
+	_, olds := NewFinder(values).mask(recorded)
+	_, nows := NewFinder(values).mask(sent)
 	return len(olds) == len(nows) && !slices.Equal(olds, nows)
 }
 

@@ -24,7 +24,7 @@ func (f *form) meaning() uint64 { return mix(f.head.sums.meaning, f.body.sums.me
 // A reader puts the requests of one dialect into canonical form.
 type reader struct {
 	layout
-	*finder
+	*Finder
 	name string // equal for readers that give equal forms
 }
 
@@ -44,8 +44,8 @@ func (r *reader) form(req traffic.Request) *form {
 func isLocal(u *url.URL) bool { return u.Host == "" || loopback.IsHost(u.Hostname()) }
 
 func (r *reader) head(req traffic.Request) *value {
-	verbatim := new(finder)
-	inPath := r.finder
+	verbatim := new(Finder)
+	inPath := r.Finder
 	if r.isModelCall() {
 		inPath = verbatim // the path may name the model, with its date
 	}

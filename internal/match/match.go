@@ -25,7 +25,7 @@ import (
 type Matcher struct {
 	exchanges []traffic.Exchange
 	volatile  Volatile
-	finder    *finder
+	finder    *Finder
 	dialects  dialects.Set
 
 	mu       sync.Mutex
@@ -41,7 +41,7 @@ type Matcher struct {
 // New returns a matcher for the exchanges, which it does not change.
 func New(exchanges []traffic.Exchange, volatile Volatile) *Matcher {
 	return &Matcher{
-		exchanges: exchanges, volatile: volatile, finder: newFinder(volatile), dialects: dialects.New(),
+		exchanges: exchanges, volatile: volatile, finder: NewFinder(volatile), dialects: dialects.New(),
 		used: make([]bool, len(exchanges)), twins: map[string][]twin{}, readers: map[llm.Dialect]*reader{},
 	}
 }
@@ -60,7 +60,7 @@ func (m *Matcher) TakeRepeat(req traffic.Request) (Match, bool) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	// Equal bytes prove nothing where a volatile value ought to have changed.
-	if m.volatile.declared() || m.next == len(m.exchanges) || !m.sameBytes(m.exchanges[m.next].Request, req) {
+	if m.volatile.Declared() || m.next == len(m.exchanges) || !m.sameBytes(m.exchanges[m.next].Request, req) {
 		return Match{}, false
 	}
 	return Match{Index: m.use(m.next)}, true
@@ -96,7 +96,7 @@ func (m *Matcher) Take(req traffic.Request) (Match, *Miss) {
 func (m *Matcher) Expected() *jsondoc.Doc {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if m.volatile.declared() || m.next == len(m.exchanges) {
+	if m.volatile.Declared() || m.next == len(m.exchanges) {
 		return nil
 	}
 	return m.exchanges[m.next].Request.JSON
@@ -192,7 +192,7 @@ type key struct {
 func (m *Matcher) keys(f *form) []key {
 	meaning := f.meaning()
 	withIDs := mix(meaning, f.body.sums.ids)
-	if !m.volatile.declared() {
+	if !m.volatile.Declared() {
 		return []key{{1, withIDs}, {2, meaning}}
 	}
 	// The echo of a volatile value changes the meaning's hash, but not the outline.
@@ -231,7 +231,7 @@ func (m *Matcher) reader(req traffic.Request) *reader {
 		name = d.Name()
 	}
 	if m.readers[name] == nil {
-		r := &reader{finder: m.finder, name: fmt.Sprintf("%s %t %t %q %q", name, m.volatile.UUIDs, m.volatile.Timestamps, m.volatile.Patterns, m.volatile.Paths)}
+		r := &reader{Finder: m.finder, name: fmt.Sprintf("%s %t %t %q %q", name, m.volatile.UUIDs, m.volatile.Timestamps, m.volatile.Patterns, m.volatile.Paths)}
 		if d != nil {
 			r.layout = newLayout(d.Layout())
 		} else {

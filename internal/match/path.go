@@ -21,6 +21,16 @@ func (v *value) step(i int) step {
 	return step{"", i, v.items[i]}
 }
 
+func stepsOf(keys []string) []step {
+	path := make([]step, len(keys))
+	for i, key := range keys {
+		if key != AnyItem {
+			path[i] = fieldStep(key, nil)
+		}
+	}
+	return path
+}
+
 // A pattern is a parsed path, in the syntax of [wire.Layout].
 type pattern []segment
 
@@ -33,7 +43,7 @@ type segment struct {
 func parsePattern(path string) pattern {
 	var p pattern
 	for part := range strings.SplitSeq(path, ".") {
-		s := segment{keys: strings.Split(part, "|"), wild: part == "*", item: part == "#"}
+		s := segment{keys: strings.Split(part, "|"), wild: part == "*", item: part == AnyItem}
 		if condition, ok := strings.CutPrefix(part, "#("); ok {
 			s.item = true
 			s.where, s.equals, _ = strings.Cut(strings.TrimSuffix(condition, ")"), "=")

@@ -26,7 +26,7 @@ func extend(sum, more uint64) uint64 {
 }
 
 // seal finds the volatile values in v, which stands at path, and computes its sums.
-func (f *finder) seal(v *value, path []step) *value {
+func (f *Finder) seal(v *value, path []step) *value {
 	if !f.covers(path) {
 		f.groupKeys(v)
 		for i, item := range v.items {
@@ -37,7 +37,7 @@ func (f *finder) seal(v *value, path []step) *value {
 }
 
 // sealTop is seal for a value whose items are sealed already.
-func (f *finder) sealTop(v *value, path []step) *value {
+func (f *Finder) sealTop(v *value, path []step) *value {
 	if f.covers(path) {
 		if v.isContainer() {
 			v = newText(v.String())

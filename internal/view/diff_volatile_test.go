@@ -11,12 +11,15 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/understudy/understudy/internal/jsondoc"
 	"github.com/understudy/understudy/internal/match"
+	"github.com/understudy/understudy/internal/traffic"
 	"github.com/understudy/understudy/internal/view"
 	"github.com/understudy/understudy/llm"
 	"github.com/understudy/understudy/loop"
 	"github.com/understudy/understudy/mockprovider"
 	"github.com/understudy/understudy/provider"
+	"github.com/understudy/understudy/recorder/cassette"
 )
 
 var (
@@ -53,7 +56,7 @@ func TestDiffLetsDeclaredValuesChange(t *testing.T) {
 		{"a path", atPath("orders.#.id"), [2]string{"one", "two"}, [2]string{"three", "four"}, false},
 		{"any key", atPath("*.#.id"), [2]string{"one", "two"}, [2]string{"five", "six"}, false},
 		{"a path and UUIDs", match.Volatile{UUIDs: true, Paths: []string{"id"}}, [2]string{uuid(1), uuid(2)}, [2]string{uuid(9), uuid(8)}, false},
-		{"times", timestamps, [2]string{"2026-01-02T10:00:00Z", "2026-01-02"}, [2]string{"Mon, 02 Mar 2026 15:04:05 GMT", "2027-05-06"}, true},
+		{"times", timestamps, [2]string{"2026-01-02T10:00:00Z", "2026-01-02"}, [2]string{"2026-03-02 15:04", "2027-05-06"}, true},
 		{"a path and times", match.Volatile{Timestamps: true, Paths: []string{"id"}}, [2]string{"2026-01-02", "2026-01-03"}, [2]string{"2027-01-02", "2027-01-03"}, true},
 		{"measures", pattern(`\d+ms`), [2]string{"12ms", "12ms"}, [2]string{"9ms", "140ms"}, true},
 	} {
@@ -90,6 +93,62 @@ func TestDiffKeepsWhatIsNotDeclared(t *testing.T) {
 		got := strings.Join(changesBeside(t, timestamps, dated("2026-01-02"), dated("2026-03-04")), "")
 		assert.Equal(t, want, strings.TrimPrefix(got, "1>1 changed: "))
 	}
+}
+
+func TestDiffAgreesWithReplay(t *testing.T) {
+	once := func(value string) view.Recording { return picking(value, "x", value) }
+	set := func(field string) func(string) view.Recording {
+		return func(value string) view.Recording {
+			return edited(t, adding(), 1, `"model":"small"`, `"model":"small",`+fmt.Sprintf(field, value))
+		}
+	}
+	other := func(address, body string) func(string) view.Recording {
+		return func(value string) view.Recording {
+			return recording(exchange(strings.ReplaceAll(address, "VALUE", value), strings.ReplaceAll(body, "VALUE", value), "{}"))
+		}
+	}
+	for name, c := range map[string]struct {
+		volatile match.Volatile
+		run      func(value string) view.Recording
+		old, now string
+		same     bool
+	}{
+		"an id that looks like a measure": {pattern(`A-(\w+)`), once, "A-3fa9c1", "A-123abc", true},
+		"an id that looked like one":      {pattern(`A-(\w+)`), once, "A-123abc", "A-3fa9c1", true},
+		"a time in another format":        {timestamps, once, "2026-01-02", "Mon, 02 Mar 2026 15:04:05 GMT", false},
+		"a value of another declaration":  {match.Volatile{UUIDs: true, Patterns: pattern(`A-\d`).Patterns}, once, "A-1", uuid(1), false},
+		"a date inside a path's value":    {match.Volatile{Timestamps: true, Paths: []string{"id"}}, once, "ab 2026-01-02", "cd 2026-01-03", true},
+		"either of two keys":              {atPath("id|key"), once, "one", "two", true},
+		"a dated setting":                 {timestamps, set(`"today":%q`), "2026-01-02", "2026-01-03", true},
+		"a list of betas":                 {timestamps, set(`"anthropic_beta":["tools-%s"]`), "2026-01-02", "2026-01-03", false},
+		"fallback models":                 {timestamps, set(`"models":["big-%s"]`), "2026-01-02", "2026-01-03", false},
+		"a version in camel case":         {timestamps, set(`"apiVersion":%q`), "2026-01-02", "2026-01-03", false},
+		"another call's model":            {timestamps, other("https://api.test/rank", `{"model":"rank-VALUE"}`), "2026-01-02", "2026-01-03", false},
+		"another call's API version":      {timestamps, other("https://api.test/rank?api-version=VALUE", ""), "2026-01-02", "2026-01-03", false},
+		"an escaped time in a query":      {timestamps, other("https://api.test/rank?since=VALUE", ""), "2026-01-02T10%3A00Z", "2026-01-03T11%3A30Z", true},
+		"a parameter by its name":         {atPath("nonce"), other("https://api.test/rank?nonce=VALUE&q=1", ""), "one", "two", true},
+	} {
+		t.Run(name, func(t *testing.T) {
+			a, b := c.run(c.old), c.run(c.now)
+			assert.Equal(t, c.same, len(changesBeside(t, c.volatile, a, b)) == 0, "diff")
+			assert.Equal(t, c.same, replays(c.volatile, a, b), "replay")
+		})
+	}
+}
+
+func replays(volatile match.Volatile, recorded, sent view.Recording) bool {
+	split := func(r view.Recording) []cassette.Exchange {
+		exchanges := slices.Clone(r.Cassette.Exchanges)
+		for i, e := range exchanges {
+			exchanges[i].Request = traffic.Split(e.Request, new(jsondoc.Pool))
+		}
+		return exchanges
+	}
+	m := match.New(split(recorded), volatile)
+	return !slices.ContainsFunc(split(sent), func(e cassette.Exchange) bool {
+		_, miss := m.Take(e.Request)
+		return miss != nil
+	})
 }
 
 func TestDiffSaysWhichValuesWereMixedUp(t *testing.T) {
@@ -158,4 +217,6 @@ func TestVolatileValuesInEveryDialect(t *testing.T) {
 func TestDiffRefusesADeclarationThatCannotWork(t *testing.T) {
 	_, err := view.Diff(io.Discard, adding(), adding(), pattern(`\d*`), view.Text, false)
 	assert.ErrorContains(t, err, "matches the empty string")
+	_, err = view.Diff(io.Discard, adding(), adding(), atPath("orders.#(state=open).id"), view.Text, false)
+	assert.ErrorContains(t, err, "is not keys joined by dots")
 }

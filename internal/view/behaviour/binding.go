@@ -3,18 +3,20 @@ package behaviour
 import (
 	"fmt"
 	"slices"
+
+	"github.com/understudy/understudy/internal/match"
 )
 
 // A binder checks that volatile values changed as replay would allow.
 type binder struct {
-	became, was map[string]string  // from the first run to the second and back
-	allowed     map[[2]string]bool // seen at a path, or reported already
+	match.Pairing                    // the first run is the recorded one
+	allowed       map[[2]string]bool // seen at a path, or reported already
 }
 
 // checkVolatile goes through the facts that agree but for their volatile
 // values, and adds a change to the row where two of those were mixed up.
 func checkVolatile(rows []Row) {
-	b := binder{map[string]string{}, map[string]string{}, map[[2]string]bool{}}
+	b := binder{allowed: map[[2]string]bool{}}
 	agreed := make([][]Pair, len(rows))
 	shifted := false
 	for i, row := range rows {
@@ -24,7 +26,8 @@ func checkVolatile(rows []Row) {
 			for j, old := range p.A.marks {
 				if old.kind == atPath {
 					now := p.B.marks[j].value
-					b.allowed[[2]string{old.value, now}], b.became[old.value], b.was[now] = true, now, old.value
+					b.allowed[[2]string{old.value, now}] = true
+					b.Tie(old.value, now)
 				}
 			}
 		}
@@ -55,28 +58,26 @@ func (r Row) agreed() []Pair {
 	return slices.DeleteFunc(slices.Concat(settings, r.Pairs, r.history), func(p Pair) bool { return p.Changed() || len(p.A.marks) == 0 })
 }
 
-func (b binder) bind(old, now mark) bool {
+func (b *binder) bind(old, now mark) bool {
 	switch {
-	case b.allowed[[2]string{old.value, now.value}]:
+	case old.isFree(), b.allowed[[2]string{old.value, now.value}]:
 		return true
-	case old.kind == identity && now.kind == identity:
-		became, isTied := b.became[old.value]
-		if _, isTaken := b.was[now.value]; isTied || isTaken {
-			return isTied && became == now.value
-		}
-		b.became[old.value], b.was[now.value] = now.value, old.value
-		return true
-	default:
-		return old.value == now.value || old.kind == free && now.kind == free
+	case old.kind == echo:
+		return old.value == now.value
 	}
+	_, _, crossed := b.Rival(old.value, now.value)
+	if !crossed {
+		b.Tie(old.value, now.value)
+	}
+	return !crossed
 }
 
-func (b binder) mixUp(place, old, now string) Pair {
+func (b *binder) mixUp(place, old, now string) Pair {
 	was, is := old, now
-	if became, ok := b.became[old]; ok {
+	if became, ok := b.Sent[old]; ok {
 		was = fmt.Sprintf("%s (elsewhere it became %s)", old, became)
 	}
-	if other, ok := b.was[now]; ok {
+	if other, ok := b.Recorded[now]; ok {
 		is = fmt.Sprintf("%s (elsewhere it was %s)", now, other)
 	}
 	return Pair{new(newFact(KindVolatile, place, was)), new(newFact(KindVolatile, place, is))}

@@ -35,7 +35,7 @@ func (b block) repeats(a block) bool {
 	if b.sum == (digest{}) {
 		return a.role == b.role && a.frame == b.frame && a.text == b.text
 	}
-	return a.sum == b.sum && slices.EqualFunc(a.marks, b.marks, func(m, n mark) bool { return m == n || m.kind == n.kind && (m.kind == free || m.kind == atPath) })
+	return a.sum == b.sum && slices.EqualFunc(a.marks, b.marks, func(m, n mark) bool { return m == n || m.isFree() })
 }
 
 // A historyReader reads each message once, however often it was sent.

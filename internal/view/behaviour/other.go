@@ -13,9 +13,11 @@ import (
 	"github.com/understudy/understudy/recorder/cassette"
 )
 
+const beforeStatus = " -> "
+
 // otherCall returns the facts of an exchange that is not a model call.
 func otherCall(e cassette.Exchange) []Fact {
-	facts := []Fact{newFact(llm.EntryHTTP, "", fmt.Sprintf("%s %s -> %d", e.Request.Method, address(e.Request), e.Response.Status))}
+	facts := []Fact{newFact(llm.EntryHTTP, "", fmt.Sprintf("%s %s%s%d", e.Request.Method, address(e.Request), beforeStatus, e.Response.Status))}
 	if body := e.Request.Body(); body != "" {
 		facts = append(facts, newFact(KindSent, "", match.SpellBody(e.Request.Header.Get("Content-Type"), body)))
 	}

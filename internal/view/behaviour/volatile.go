@@ -3,6 +3,7 @@ package behaviour
 import (
 	"bytes"
 	"maps"
+	"net/url"
 	"slices"
 	"strconv"
 	"strings"
@@ -23,12 +24,13 @@ type mark struct {
 type markKind uint8
 
 const (
-	steady   markKind = iota // not volatile
-	free                     // a time or a measure, which may become any other
-	identity                 // names a thing, so must change the same way everywhere
-	atPath                   // may become anything
-	echo                     // stands at a volatile path elsewhere
+	found  markKind = iota // by a search: a UUID, a time or a pattern's value
+	atPath                 // may become anything
+	echo                   // stands at a volatile path elsewhere
 )
+
+// isFree reports a value that may become any other, such as a time.
+func (m mark) isFree() bool { return m.kind == atPath || m.kind == found && !match.IsIdentity(m.value) }
 
 // A masked value is summed up without its volatile values.
 type masked struct {
@@ -42,8 +44,7 @@ func (m *masked) add(more masked) {
 
 // A masker takes the declared values out of facts. It is nil if none are declared.
 type masker struct {
-	declared match.Volatile
-	paths    [][]string
+	finder *match.Finder
 
 	atPaths map[string]bool // the values there, in either run
 	lengths []int           // of those values
@@ -53,13 +54,10 @@ type masker struct {
 
 // maskRuns changes the facts of the runs so that they are compared without what is declared.
 func maskRuns(declared match.Volatile, runs ...*Run) *masker {
-	if !declared.UUIDs && !declared.Timestamps && len(declared.Patterns)+len(declared.Paths) == 0 {
+	if !declared.Declared() {
 		return nil
 	}
-	m := &masker{declared: declared, atPaths: map[string]bool{}}
-	for _, path := range declared.Paths {
-		m.paths = append(m.paths, strings.Split(path, "."))
-	}
+	m := &masker{finder: match.NewFinder(declared), atPaths: map[string]bool{}}
 	m.maskAll(runs)
 	// The model repeats a value from a path in places that no path names.
 	if len(m.atPaths) > 0 {
@@ -89,6 +87,7 @@ func (m *masker) of(kind llm.EntryKind, name, text string) masked {
 	if known, ok := m.known[from]; ok {
 		return known
 	}
+	var result masked
 	var v any = text
 	path := []string{"", ""} // somewhere below the top of a request
 	switch kind {
@@ -98,8 +97,14 @@ func (m *masker) of(kind llm.EntryKind, name, text string) masked {
 		v, path = decode(text), strings.Split(name, ".")
 	case KindDetails:
 		path = append(path, name)
+	case KindSent:
+		path = nil
+	case llm.EntryHTTP:
+		address, status, _ := strings.Cut(text, beforeStatus)
+		address, query, _ := strings.Cut(address, "?")
+		v, result = address+beforeStatus+status, m.query(query)
 	}
-	result := m.value(v, path)
+	result.add(m.value(v, path))
 	if len(result.marks) == 0 {
 		result.sum = sumOf(text)
 	}
@@ -108,11 +113,8 @@ func (m *masker) of(kind llm.EntryKind, name, text string) masked {
 	return result
 }
 
-// item stands in a path for an item of a list.
-const item = "#"
-
 func (m *masker) value(v any, path []string) masked {
-	if m.covers(path) {
+	if m.finder.Covers(path) {
 		text, isText := v.(string)
 		if !isText {
 			text = encode(v)
@@ -139,7 +141,7 @@ func (m *masker) value(v any, path []string) masked {
 	case []any:
 		result.sum = sumOf("list")
 		for _, one := range v {
-			result.add(m.value(one, append(path, item)))
+			result.add(m.value(one, append(path, match.AnyItem)))
 		}
 	case map[string]any:
 		var fields []masked
@@ -161,14 +163,46 @@ func (m *masker) value(v any, path []string) masked {
 }
 
 // mayEcho is false for a value that a text may well hold for reasons of its own,
-// and for one that another declaration covers.
+// and for one that a search finds anyway.
 func (m *masker) mayEcho(value string) bool {
-	return len(value) >= 3 && !slices.Contains([]string{"true", "false", "null"}, value) && len(m.prose(value, nil).marks) == 0
+	return !match.IsCommon(value) && !slices.ContainsFunc(m.finder.Find(value), func(at match.Span) bool { return at.End-at.Start == len(value) })
 }
 
-func (m *masker) covers(path []string) bool {
-	return slices.ContainsFunc(m.paths, func(declared []string) bool {
-		return len(declared) <= len(path) &&
-			slices.EqualFunc(declared, path[len(path)-len(declared):], func(want, key string) bool { return want == key || want == "*" })
-	})
+func (m *masker) prose(text string, path []string) masked {
+	if match.NamesVersion(path) {
+		return masked{sum: sumOf(text)}
+	}
+	const echoSearch = -1
+	var echoes []match.Span
+	if m.echoes != nil {
+		for _, at := range m.echoes(rewrite.Text{Value: text}) {
+			echoes = append(echoes, match.Span{Start: at.Start, End: at.End, Search: echoSearch})
+		}
+	}
+	var parts []string
+	var marks []mark
+	done := 0
+	for _, at := range m.finder.Find(text, echoes...) {
+		kind := found
+		if at.Search == echoSearch {
+			kind = echo
+		}
+		parts, marks = append(parts, text[done:at.Start], strconv.Itoa(at.Search)), append(marks, mark{kind, text[at.Start:at.End]})
+		done = at.End
+	}
+	return masked{sumOf(append(parts, text[done:])...), marks}
+}
+
+// query masks the parameters of a URL, each under its name.
+func (m *masker) query(text string) masked {
+	var result masked
+	for pair := range strings.SplitSeq(text, "&") {
+		name, value, _ := strings.Cut(pair, "=")
+		result.add(m.prose(name, nil))
+		if plain, err := url.QueryUnescape(value); err == nil {
+			value = plain
+		}
+		result.add(m.value(value, []string{name}))
+	}
+	return result
 }
