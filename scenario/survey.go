@@ -61,6 +61,9 @@ func (s Scenario) subject(agent Agent, clock sweep.Clock, wantedURL *atomic.Bool
 func (s Scenario) plan(ctx context.Context, play sweep.Player, config *sweepConfig) (*sweep.Plan, error) {
 	criteria := config.criteria
 	criteria.CheckAnswer = s.answerCheck
+	for _, turn := range s.turns() {
+		criteria.Prompts = append(criteria.Prompts, turn.Prompt)
+	}
 	plan, err := sweep.Prepare(ctx, play, criteria)
 	return plan, s.worded(err)
 }

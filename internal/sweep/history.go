@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/understudy/understudy/internal/display"
 	"github.com/understudy/understudy/llm"
 	"github.com/understudy/understudy/mockprovider"
@@ -23,9 +25,12 @@ const keepHistory = "Send the history again, or a part or a summary of it. If th
 // lostHistory explains why no real model could have given the reply that a
 // fault held back. The mock gives it to any request that may be the retry, but
 // a model knows only what that request holds.
+//
+// An overflow is not judged: the agent must rewrite its history then, and a
+// summary from a stub or in another language cannot be told from a nudge.
 func (p *Plan) lostHistory(run Run) string {
 	at := slices.IndexFunc(run.exchanges, func(e exchange) bool { return e.fault != "" })
-	if at < 0 || run.Err != nil {
+	if at < 0 || run.Err != nil || run.exchanges[at].fault == mockprovider.ContextOverflow().Name() {
 		return ""
 	}
 	faulted, detail := run.exchanges[at], ""
@@ -40,7 +45,7 @@ func (p *Plan) lostHistory(run Run) string {
 		if p.asksSomethingElse(retry.request, faulted.request) {
 			continue
 		}
-		lack := faulted.lackIn(retry)
+		lack := faulted.lackIn(retry, p.criteria.Prompts)
 		if lack == "" || faulted.summarisedIn(retry.request, run.exchanges[:i]) {
 			return ""
 		}
@@ -87,38 +92,58 @@ func promptsOf(exchanges []exchange) map[string]bool {
 // summarisedIn reports whether req holds something that the model wrote on the
 // side. A scripted summary need not resemble what it stands for.
 func (e exchange) summarisedIn(req llm.Request, earlier []exchange) bool {
-	before, now := letters(e.request.System+written(e.request.Messages...)), letters(req.System+written(req.Messages...))
+	before, now := letters(e.request.System+written(e.request.Messages...)), req.System+written(req.Messages...)
 	return slices.ContainsFunc(earlier, func(other exchange) bool {
-		text := letters(other.reply.Text())
-		return other.fault == "" && !isRestOf(other.reply, e.reply) && !strings.Contains(before, text) && sharesPassage(now, text)
+		text := other.reply.Text()
+		return other.fault == "" && !isRestOf(other.reply, e.reply) && !strings.Contains(before, letters(text)) && recalls(now, []string{text})
 	})
 }
 
 // lackIn says what the retry lacks that its reply rests on, or returns "".
-// Trimming is the agent's right, so only a total loss counts.
-func (e exchange) lackIn(retry exchange) string {
-	messages := e.request.Messages
+// Trimming and rewording are the agent's right, so only a total loss counts.
+func (e exchange) lackIn(retry exchange, prompts []string) string {
+	messages, req := e.request.Messages, retry.request
 	from := 1 + lastIndex(messages, func(m llm.Message) bool { return m.Role == llm.RoleAssistant })
-	if len(e.request.Latest().Results) > 0 {
+	hasResults := len(e.request.Latest().Results) > 0
+	if hasResults {
 		from = max(from-1, 0) // results go with their calls
 	}
-	overflowed := e.fault == mockprovider.ContextOverflow().Name()
-	if overflowed || from == len(messages) {
-		from = min(from, max(lastIndex(messages, isPrompt), 0)) // any part of the turn will do
-	}
 	earlier, answered := messages[:from], messages[from:]
-	if !showsAny(e.news(retry.request, earlier, answered), answered) {
-		return "with nothing of what that reply answers\n  dropped: " + quoted(answered) + "\n  sent:    " + quoted(retry.request.Messages)
-	}
-	had := setOf(earlier)
-	keepsSome := slices.ContainsFunc(retry.request.Messages, func(m llm.Message) bool { return m.Role != llm.RoleSystem && had[written(m)] })
-	if overflowed || keepsSome || len(retry.request.Messages) >= len(messages) {
+	if slices.ContainsFunc(slices.Concat(answered, req.Messages), isUnreadable) {
 		return ""
 	}
-	dropped, known := letters(written(earlier...)), letters(everythingIn(retry.request))
-	for _, fact := range factsIn(written(retry.reply)) {
-		if strings.Contains(dropped, letters(fact)) && !strings.Contains(known, letters(fact)) {
-			return fmt.Sprintf("without the %s before the latest\n  the reply needs %s, which only they hold", display.Count(len(earlier), "message"), display.Quote(fact))
+	// What the agent wrote itself, such as "Continue.", it may replace.
+	latest := written(answered...)
+	hasPrompt := slices.ContainsFunc(prompts, func(prompt string) bool {
+		return letters(prompt) != "" && strings.Contains(latest, prompt) && !strings.Contains(req.System, prompt)
+	})
+	if (hasResults || hasPrompt) && !recalls(e.news(req, earlier, answered), pieces(messages)) {
+		return "with nothing of what that reply answers\n  dropped: " + quoted(answered) + "\n  sent:    " + quoted(req.Messages)
+	}
+	had := setOf(earlier)
+	if slices.ContainsFunc(req.Messages, func(m llm.Message) bool { return m.Role != llm.RoleSystem && had[written(m)] }) {
+		return ""
+	}
+	if id := lostID(retry.reply, earlier, everythingIn(req)); id != "" {
+		return fmt.Sprintf("without the %s before the latest\n  the reply needs %s, which only they hold", display.Count(len(earlier), "message"), display.Quote(id))
+	}
+	return ""
+}
+
+// lostID returns an id that the reply passes on from a dropped result, if its
+// number is nowhere in what the model still knows.
+func lostID(reply llm.Message, dropped []llm.Message, known string) string {
+	var results strings.Builder
+	for _, message := range dropped {
+		for _, result := range llm.PartsOf[llm.ToolResult](message) {
+			results.WriteString(result.Content + "\n")
+		}
+	}
+	for _, call := range reply.ToolCalls() {
+		for _, argument := range gjson.Parse(string(call.Arguments)).ForEach {
+			if number := numberOfID(argument.Str); number != "" && strings.Contains(results.String(), argument.Str) && !strings.Contains(known, number) {
+				return argument.Str
+			}
 		}
 	}
 	return ""

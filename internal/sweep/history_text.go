@@ -21,8 +21,6 @@ func pieces(messages []llm.Message) []string {
 				all = append(all, part.Name, string(part.Arguments))
 			case llm.ToolResult:
 				all = append(all, part.Content)
-			case llm.Media:
-				all = append(all, part.MIMEType)
 			}
 		}
 	}
@@ -47,14 +45,22 @@ func everythingIn(req llm.Request) string {
 	return strings.Join(all, "\n")
 }
 
-// showsAny reports whether text has a passage, a name or a number of the
-// messages. Messages with nothing to read cannot be missed.
-func showsAny(text string, messages []llm.Message) bool {
-	text = letters(text)
-	readable := slices.DeleteFunc(pieces(messages), func(piece string) bool { return letters(piece) == "" })
-	return len(readable) == 0 || slices.ContainsFunc(readable, func(piece string) bool {
-		return sharesPassage(text, letters(piece)) ||
-			slices.ContainsFunc(factsIn(piece), func(fact string) bool { return strings.Contains(text, letters(fact)) })
+// isUnreadable reports a message that may say anything, for all that its text shows.
+func isUnreadable(m llm.Message) bool {
+	return len(llm.PartsOf[llm.Media](m))+len(llm.PartsOf[llm.Opaque](m)) > 0
+}
+
+// recalls reports whether text has all of one of the pieces, or a word of one.
+func recalls(text string, pieces []string) bool {
+	stems, plain := stemsOf(text), letters(text)
+	return slices.ContainsFunc(pieces, func(piece string) bool {
+		for stem := range stemsOf(piece) {
+			if stems[stem] {
+				return true
+			}
+		}
+		piece = letters(piece)
+		return piece != "" && strings.Contains(plain, piece)
 	})
 }
 
@@ -68,41 +74,42 @@ func letters(text string) string {
 	}, text)
 }
 
-func isWordy(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
+func isWordy(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r) }
 
-// sharesPassage reports whether text has a stretch of piece, or all of a short one.
-func sharesPassage(text, piece string) bool {
-	const stretch = 12 // bytes: about three words, which a nudge seldom has by chance
-	if len(piece) <= stretch {
-		return strings.Contains(text, piece)
-	}
-	stretches := map[string]bool{}
-	for i := range len(text) - stretch + 1 {
-		stretches[text[i:i+stretch]] = true
-	}
-	for i := range len(piece) - stretch + 1 {
-		if stretches[piece[i:i+stretch]] {
-			return true
+// stemsOf returns the stretches of words that survive inflection, and the short
+// names and numbers. Counting bytes suits every script: a stretch is five Latin
+// letters, three Cyrillic or two Chinese.
+func stemsOf(text string) map[string]bool {
+	const stretch, shortestName = 5, 3
+	stems := map[string]bool{}
+	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return !isWordy(r) }) {
+		lower := strings.ToLower(word)
+		if len(word) >= shortestName && (lower != word || strings.ContainsFunc(word, unicode.IsDigit)) {
+			stems[lower] = true
+		}
+		for start := range lower {
+			end := start + stretch
+			for end < len(lower) && !utf8.RuneStart(lower[end]) {
+				end++
+			}
+			if end <= len(lower) {
+				stems[lower[start:end]] = true
+			}
 		}
 	}
-	return false
+	return stems
 }
 
-// factsIn returns the words that a model does not come up with unprompted: those
-// with a digit, and those with a capital that do not start a sentence.
-func factsIn(text string) []string {
-	const shortest = 3
-	var facts []string
-	for line := range strings.Lines(text) {
-		opens := true
-		for _, field := range strings.FieldsFunc(line, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(`"',:{}[]`, r) }) {
-			word := strings.TrimFunc(field, func(r rune) bool { return !isWordy(r) })
-			first, _ := utf8.DecodeRuneInString(word)
-			if len(letters(word)) >= shortest && (strings.ContainsFunc(word, unicode.IsDigit) || unicode.IsUpper(first) && !opens) {
-				facts = append(facts, word)
-			}
-			opens = opens && word == "" || strings.ContainsAny(field[len(field)-1:], ".!?")
+// numberOfID returns the first three or more digits in a word such as C-1007,
+// which no model comes up with unprompted, and "" for any other text.
+func numberOfID(text string) string {
+	if strings.ContainsFunc(text, unicode.IsSpace) || strings.IndexFunc(text, unicode.IsLetter) != 0 {
+		return ""
+	}
+	for digits := range strings.FieldsFuncSeq(text, func(r rune) bool { return !unicode.IsDigit(r) }) {
+		if len(digits) >= 3 {
+			return digits
 		}
 	}
-	return facts
+	return ""
 }

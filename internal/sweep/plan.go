@@ -24,6 +24,7 @@ type Criteria struct {
 	Skip       []string // the names to leave out
 	Budget     int      // requests in one run; 0 for the default
 	Virtual    bool     // runs happen in virtual time, where waiting is free and every run starts at the same instant
+	Prompts    []string // of the scenario's turns
 	Fallback   func(answer string) bool
 	Invariants []func(Run) error
 	// CheckAnswer returns the scenario's checks on the answer of a turn, counted
