@@ -2,11 +2,14 @@ package scenario
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
+	"github.com/understudy/understudy/internal/bipartite"
 	"github.com/understudy/understudy/llm"
 )
 
@@ -56,4 +59,52 @@ func TestPairingTriesOnlyCallsWithTheWantedValues(t *testing.T) {
 	assert.Len(t, p.missing, 1)
 	assert.Len(t, p.surplus, 1)
 	assert.LessOrEqual(t, tries, n)
+}
+
+func TestTheIndexChangesNoPairing(t *testing.T) {
+	spellings := []llm.JSON{`1`, `1.0`, `10e-1`, `"1"`, `0`, `-0.0`, `9007199254740992`, `9007199254740993`, `9007199254740993.0`, `1e400`, `true`, `null`, `"\u0031"`, `[]`, `{}`}
+	anyNumber := cmp.Comparer(func(_, _ float64) bool { return true })
+	random := rand.New(rand.NewPCG(1, 2))
+	// draw returns a value as a call holds it, and a wanted value that often fits it.
+	var draw func(depth int, object bool) (llm.JSON, any)
+	draw = func(depth int, object bool) (got llm.JSON, want any) {
+		switch kind := random.IntN(4); {
+		case object || depth > 0 && kind == 0:
+			a, wantA := draw(depth-1, false)
+			b, wantB := draw(depth-1, false)
+			got = `{"a":` + a + `,"b":` + b + `}`
+			want = []any{llm.Args{"a": wantA, "b": wantB}, Partial(llm.Args{"b": wantB}), llm.Args{"a": wantA, "b": wantB, "c": Optional(wantA)}}[random.IntN(3)]
+		case depth > 0 && kind == 1:
+			item, wantItem := draw(depth-1, false)
+			got, want = `[`+item+`]`, []any{wantItem}
+		default:
+			i := random.IntN(len(spellings))
+			got, want = spellings[i], spellings[max(0, i-random.IntN(4)/3)]
+		}
+		others := []any{Anything(), Optional(want), OneOf(2, want), AllOf(want), Not("x"), Equals(want, anyNumber), Equals(2, anyNumber)}
+		if i := random.IntN(4 * len(others)); i < len(others) {
+			want = others[i]
+		}
+		return got, want
+	}
+	paired := 0
+	for range 500 {
+		arguments, wants := make([]llm.JSON, 6), make([]ExpectedCall, 6)
+		for i, j := range random.Perm(len(wants)) {
+			got, want := draw(2, true)
+			arguments[i], wants[j] = got, Call("lookup").Matching(Equals(want))
+		}
+		require.NoError(t, validateCalls(wants, false))
+		calls, c := lookups(arguments...), &comparison{run: &run{}}
+		var missing []string
+		for i, j := range bipartite.Match(len(wants), len(calls), func(int) []int { return []int{0, 1, 2, 3, 4, 5} },
+			func(i, j int) bool { return wants[i].fits(c, calls[j]) }) {
+			if j == bipartite.None {
+				missing = append(missing, wants[i].String())
+			}
+		}
+		require.Equal(t, fmt.Sprint(missing), fmt.Sprint(c.run.pairUp(wants, calls, (*ExpectedCall).fits).missing), arguments)
+		paired += len(wants) - len(missing)
+	}
+	assert.InDelta(t, 2000, paired, 700, "many calls must fit, and many not")
 }
