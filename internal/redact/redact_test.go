@@ -170,6 +170,17 @@ func TestUsersAdditions(t *testing.T) {
 	assert.Equal(t, want, r.Request(request("/", want)).Body())
 }
 
+func TestASecretThatOverlapsItselfLeavesNoPart(t *testing.T) {
+	for _, knownBefore := range []int{0, 50} {
+		var values []string
+		for i := range knownBefore {
+			values = append(values, fmt.Sprint("other", i))
+		}
+		r := redact.New(redact.Options{Values: append(values, "4242-4242")})
+		assert.Equal(t, "card REDACTED, REDACTED", r.Text("card 4242-4242-4242, 4242-4242"), knownBefore)
+	}
+}
+
 func splitReply(framing wire.Framing, text string) traffic.Response {
 	var frames []wire.Frame
 	for _, c := range text {

@@ -77,8 +77,13 @@ func (s *valueSet) find(text string) []hit {
 	defer s.mu.RUnlock()
 	var hits []hit
 	for _, value := range s.few {
-		for _, edit := range rewrite.Occurrences(text, value, "") {
-			hits = append(hits, hit{edit.Start, edit.End, kind})
+		for from := 0; ; from++ { // occurrences may overlap, as the index finds them
+			i := strings.Index(text[from:], value)
+			if i < 0 {
+				break
+			}
+			from += i
+			hits = append(hits, hit{from, from + len(value), kind})
 		}
 	}
 	for i, x := 0, s.index; x != nil && i+headSize <= len(text); i++ {
