@@ -164,6 +164,45 @@ func TestDamagedJSONFailsTheRunWithItsLine(t *testing.T) {
 	assert.ErrorContains(t, err, want)
 }
 
+func TestReplayNamesTheSameDamageAsLoad(t *testing.T) {
+	sent := []string{ask("first"), ask("second")}
+	path := record(t, answers(says("a"), says("b")), sent...)
+	lines := strings.SplitAfter(contents(t, path), "\n")
+	for i, line := range lines {
+		for _, with := range []string{"", line[:len(line)/2] + "\n", line + line} {
+			text := strings.Join(lines[:i], "") + with + strings.Join(lines[i+1:], "")
+			_, want := cassette.Parse(path, []byte(text))
+			if want == nil {
+				continue
+			}
+			require.NoError(t, os.WriteFile(path, []byte(text), 0o600))
+			r, err := recorder.Open(path)
+			if err == nil {
+				for _, body := range sent {
+					post(t, r, body)
+				}
+				err = r.Close()
+			}
+			assert.ErrorContains(t, err, want.Error(), "line %d as %q", i+1, with)
+		}
+	}
+}
+
+func TestTheTranscriptHasWhatWasSentThoughTheCassetteJoinsLines(t *testing.T) {
+	const first, second = `{"role":"user","content":"first"}`, `{"role":"user","content":"second"}`
+	const sent = `{"model":"m","messages":[` + first + "," + second + `]}`
+	path := record(t, answers(says("a")), sent)
+	text := strings.Replace(contents(t, path), first+"\n  "+second, first+","+second, 1)
+	require.NoError(t, os.WriteFile(path, []byte(text), 0o600))
+	_, err := cassette.Load(path)
+	require.ErrorContains(t, err, "the JSON on this line is damaged")
+
+	r := replaying(t, path)
+	assert.Equal(t, completion("a"), post(t, r, sent).body())
+	require.NoError(t, r.Close())
+	assert.Equal(t, []llm.Message{llm.UserMessage("first"), llm.UserMessage("second")}, r.Transcript().Steps[0].Request.Messages)
+}
+
 func TestBadOptions(t *testing.T) {
 	for want, opt := range map[string]recorder.Option{
 		"the upstream must be":     recorder.WithUpstream("api.openai.example"),

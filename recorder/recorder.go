@@ -168,6 +168,9 @@ func (r *Recorder) recording() *cassette.Cassette {
 	for i, e := range exchanges {
 		run.Exchanges[i] = cassette.Exchange{Request: e.request, Response: e.soFar()}
 	}
+	if r.player != nil && r.player.damage() != nil {
+		splitAfresh(run.Exchanges)
+	}
 	run.Exchanges = r.redactor.Exchanges(run.Exchanges)
 	return run
 }

@@ -141,6 +141,17 @@ func (r *Recorder) checkCassette() error {
 	return err
 }
 
+// splitAfresh parses the requests again. They have taken over the cassette's lines
+// where their bytes were equal, and a damaged line may hold more than one value.
+func splitAfresh(exchanges []cassette.Exchange) {
+	var pool jsondoc.Pool
+	for i := range exchanges {
+		req := exchanges[i].Request
+		req.JSON, req.Raw = nil, req.Body()
+		exchanges[i].Request = traffic.Split(req, &pool)
+	}
+}
+
 func rebind(resp cassette.Response, find rewrite.Finder) cassette.Response {
 	resp = rewrite.Response(resp, find)
 	if to := resp.Header.Get("Location"); to != "" {

@@ -38,7 +38,11 @@ func Load(path string) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	return parse(path, text, false)
+	f, err := parse(path, text, false)
+	if err != nil {
+		return ParseChecked(path, text) // the first damage may be in JSON that was passed over
+	}
+	return f, nil
 }
 
 // LoadChecked is [Load] and [File.Check] in one pass.
