@@ -14,8 +14,8 @@ import (
 var buffers = sync.Pool{New: func() any { return new([64 << 10]byte) }}
 
 // Handler answers each request with transport's response. A body of unknown
-// length is flushed whenever more may be a while, and an error drops the connection.
-// transport gets the server's own request, whose URL has no host.
+// length gets a chunk for each read unless its pieces are joined, and an error drops
+// the connection. transport gets the server's own request, whose URL has no host.
 func Handler(transport http.RoundTripper) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
 		resp, err := transport.RoundTrip(req)
@@ -31,24 +31,22 @@ func Handler(transport http.RoundTripper) http.Handler {
 		}
 		w.WriteHeader(resp.StatusCode)
 		prepared, _ := resp.Body.(*playback.Body)
-		if prepared != nil && prepared.Pace == 0 {
-			prepared.Joined = true // one write costs far less than one per event
-			if prepared.Err == nil && prepared.Stall == nil && isChunked(req, w.Header()) {
-				defer gather(req)()
-			}
+		if prepared != nil && prepared.Pace == 0 && prepared.Err == nil && prepared.Stall == nil && isChunked(req, resp.StatusCode, w.Header()) {
+			defer gather(req)() // one write costs far less than one per event
 		}
-		if relay(w, resp.Body, func() bool { return streamed && (prepared == nil || !prepared.Ready()) }) != nil {
+		endsChunk := func() bool { return streamed && (prepared == nil || !prepared.Joined || !prepared.Ready()) }
+		if relay(w, resp.Body, endsChunk) != nil {
 			panic(http.ErrAbortHandler)
 		}
 	})
 }
 
-func relay(w http.ResponseWriter, body io.Reader, mayWait func() bool) error {
+func relay(w http.ResponseWriter, body io.Reader, endsChunk func() bool) error {
 	control := http.NewResponseController(w)
 	buffer := buffers.Get().(*[64 << 10]byte)
 	defer buffers.Put(buffer)
 	for {
-		if mayWait() {
+		if endsChunk() {
 			if err := control.Flush(); err != nil {
 				return err
 			}
@@ -67,6 +65,7 @@ func relay(w http.ResponseWriter, body io.Reader, mayWait func() bool) error {
 }
 
 // isChunked reports whether net/http ends this response with a write of its own.
-func isChunked(req *http.Request, response http.Header) bool {
-	return req.ProtoAtLeast(1, 1) && req.Method != http.MethodHead && response["Content-Length"] == nil && response["Transfer-Encoding"] == nil
+func isChunked(req *http.Request, status int, response http.Header) bool {
+	hasBody := req.Method != http.MethodHead && status >= http.StatusOK && status != http.StatusNoContent && status != http.StatusNotModified
+	return hasBody && req.ProtoAtLeast(1, 1) && response["Content-Length"] == nil && response["Transfer-Encoding"] == nil
 }

@@ -66,12 +66,12 @@ func TestAStreamThatIsReadyArrivesWhole(t *testing.T) {
 	for _, size := range []int{0, 10, 3000, 5000, 100 << 10, 1 << 20} {
 		want := strings.Repeat("0123456789", size/10)
 		_, url := serve(t, func(req *http.Request) (*http.Response, error) {
-			return playing(&playback.Body{Pieces: pieces.Of(want[:size/2], want[size/2:])}, true)(req)
+			return playing(&playback.Body{Pieces: pieces.Of(want[:size/2], want[size/2:]), Joined: req.URL.Path == "/joined"}, true)(req)
 		})
 		conn, err := net.Dial("tcp", strings.TrimPrefix(url, "http://"))
 		require.NoError(t, err)
 		responses := bufio.NewReader(conn)
-		for _, line := range []string{"GET / HTTP/1.1", "HEAD / HTTP/1.1", "GET / HTTP/1.1", "GET / HTTP/1.0"} {
+		for _, line := range []string{"GET / HTTP/1.1", "HEAD / HTTP/1.1", "GET /joined HTTP/1.1", "HEAD /joined HTTP/1.1", "GET / HTTP/1.1", "GET / HTTP/1.0"} {
 			_, err := io.WriteString(conn, line+"\r\nHost: localhost\r\n\r\n")
 			require.NoError(t, err)
 			method := strings.Fields(line)[0]
@@ -82,6 +82,31 @@ func TestAStreamThatIsReadyArrivesWhole(t *testing.T) {
 			assert.True(t, method == http.MethodHead || want == string(data), "%s, %d bytes", line, size)
 		}
 		require.NoError(t, conn.Close())
+	}
+}
+
+// Some clients take each HTTP chunk for an event.
+func TestPiecesThatAreNotJoinedKeepAChunkEach(t *testing.T) {
+	_, url := serve(t, playing(&playback.Body{Pieces: pieces.Of("a", "bc")}, true))
+	conn, err := net.Dial("tcp", strings.TrimPrefix(url, "http://"))
+	require.NoError(t, err)
+	_, err = io.WriteString(conn, "GET / HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n\r\n")
+	require.NoError(t, err)
+	data, err := io.ReadAll(conn)
+	require.NoError(t, err)
+	_, body, _ := strings.Cut(string(data), "\r\n\r\n")
+	assert.Equal(t, "1\r\na\r\n2\r\nbc\r\n0\r\n\r\n", body)
+	require.NoError(t, conn.Close())
+}
+
+func TestAStatusWithoutABodyIsNotHeldBack(t *testing.T) {
+	for _, status := range []int{http.StatusNoContent, http.StatusNotModified} {
+		_, url := serve(t, func(req *http.Request) (*http.Response, error) {
+			return playback.Respond(req, status, http.Header{}, &playback.Body{}, true), nil
+		})
+		resp, err := post(url)
+		require.NoError(t, err)
+		assert.Equal(t, status, resp.StatusCode)
 	}
 }
 
