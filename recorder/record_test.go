@@ -141,7 +141,8 @@ func TestDamagedJSONFailsTheRunWithItsLine(t *testing.T) {
 	path := record(t, answers(says("a"), says("b")), ask("first"), ask("second"))
 	text := strings.Replace(contents(t, path), `"content":"second"`, `"content":second"`, 1)
 	require.NoError(t, os.WriteFile(path, []byte(text), 0o600))
-	want := fmt.Sprintf("c.txtar:%d: the JSON on this line is damaged", 1+strings.Count(text[:strings.Index(text, `:second"`)], "\n"))
+	before, _, _ := strings.Cut(text, `:second"`)
+	want := fmt.Sprintf("c.txtar:%d: the JSON on this line is damaged", 1+strings.Count(before, "\n"))
 
 	for name, c := range map[string]struct {
 		sent    []string
