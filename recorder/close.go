@@ -32,9 +32,6 @@ func (r *Recorder) end(objection string) error {
 	r.closing.Do(func() {
 		defer r.release()
 		r.stop()
-		if r.player != nil && len(r.player.matcher.Unused()) > 0 {
-			_ = r.checkCassette() // which fails the run itself
-		}
 		r.mu.Lock()
 		failures, dropped := slices.Clone(r.failures), r.dropped
 		r.mu.Unlock()

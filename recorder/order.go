@@ -128,7 +128,7 @@ func isChain(outline llm.Outline) bool {
 // same exchanges, in any order that replays alike, keeps its order.
 func (r *Recorder) inOrder(run *cassette.Cassette) *cassette.Cassette {
 	run = r.sorted(run, r.races())
-	if file, err := cassettefile.Load(r.file); err != nil || !mayBeShuffled(file, cassettefile.Of(run.Exchanges)) {
+	if file, err := cassettefile.LoadOwn(r.file); err != nil || !mayBeShuffled(file, cassettefile.Of(run.Exchanges)) {
 		return run
 	}
 	old, err := cassette.Load(r.file)

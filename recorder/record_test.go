@@ -137,32 +137,28 @@ func TestADamagedCassetteIsNotMissing(t *testing.T) {
 	assert.ErrorContains(t, err, "To record it again")
 }
 
-func TestDamagedJSONFailsTheRunWithItsLine(t *testing.T) {
-	path := record(t, answers(says("a"), says("b")), ask("first"), ask("second"))
-	text := strings.Replace(contents(t, path), `"content":"second"`, `"content":second"`, 1)
-	require.NoError(t, os.WriteFile(path, []byte(text), 0o600))
-	before, _, _ := strings.Cut(text, `:second"`)
-	want := fmt.Sprintf("c.txtar:%d: the JSON on this line is damaged", 1+strings.Count(before, "\n"))
-
-	for name, c := range map[string]struct {
-		sent    []string
-		options []recorder.Option
-	}{
-		"when it is reached":       {sent: []string{ask("first"), ask("second"), ask("second")}},
-		"when a request differs":   {sent: []string{ask("other")}},
-		"when it is left unused":   {sent: []string{ask("first")}, options: []recorder.Option{recorder.WithUnusedAllowed()}},
-		"when values are volatile": {sent: []string{ask("first")}, options: []recorder.Option{recorder.WithVolatileUUIDs()}},
-	} {
-		r := replaying(t, path, c.options...)
-		for _, body := range c.sent {
-			post(t, r, body)
-		}
-		err := r.Close()
-		require.ErrorContains(t, err, want, name)
-		assert.Equal(t, 1, strings.Count(err.Error(), "To record it again"), name)
+func TestAnEditedCassetteReplaysUnlessItsJSONIsDamaged(t *testing.T) {
+	const first, second = `{"role":"user","content":"first"}`, `{"role":"user","content":"second"}`
+	const sent = `{"model":"m","messages":[` + first + "," + second + `]}`
+	path := record(t, answers(says("a")), sent)
+	recorded := contents(t, path)
+	edit := func(old, with string) {
+		require.Contains(t, recorded, old)
+		require.NoError(t, os.WriteFile(path, []byte(strings.Replace(recorded, old, with, 1)), 0o600))
 	}
-	_, err := cassette.Load(path)
-	assert.ErrorContains(t, err, want)
+
+	edit(`"content":"second"`, `"content":"third"`)
+	r := replaying(t, path)
+	assert.Equal(t, completion("a"), post(t, r, strings.Replace(sent, "second", "third", 1)).body())
+	require.NoError(t, r.Close())
+
+	before, _, _ := strings.Cut(recorded, first)
+	want := fmt.Sprintf("c.txtar:%d: the JSON on this line is damaged", 1+strings.Count(before, "\n"))
+	for _, damaged := range []string{first + "," + second, first[1:] + "\n  " + second} {
+		edit(first+"\n  "+second, damaged)
+		_, err := recorder.Open(path)
+		assert.ErrorContains(t, err, want)
+	}
 }
 
 func TestReplayNamesTheSameDamageAsLoad(t *testing.T) {
@@ -177,31 +173,10 @@ func TestReplayNamesTheSameDamageAsLoad(t *testing.T) {
 				continue
 			}
 			require.NoError(t, os.WriteFile(path, []byte(text), 0o600))
-			r, err := recorder.Open(path)
-			if err == nil {
-				for _, body := range sent {
-					post(t, r, body)
-				}
-				err = r.Close()
-			}
+			_, err := recorder.Open(path)
 			assert.ErrorContains(t, err, want.Error(), "line %d as %q", i+1, with)
 		}
 	}
-}
-
-func TestTheTranscriptHasWhatWasSentThoughTheCassetteJoinsLines(t *testing.T) {
-	const first, second = `{"role":"user","content":"first"}`, `{"role":"user","content":"second"}`
-	const sent = `{"model":"m","messages":[` + first + "," + second + `]}`
-	path := record(t, answers(says("a")), sent)
-	text := strings.Replace(contents(t, path), first+"\n  "+second, first+","+second, 1)
-	require.NoError(t, os.WriteFile(path, []byte(text), 0o600))
-	_, err := cassette.Load(path)
-	require.ErrorContains(t, err, "the JSON on this line is damaged")
-
-	r := replaying(t, path)
-	assert.Equal(t, completion("a"), post(t, r, sent).body())
-	require.NoError(t, r.Close())
-	assert.Equal(t, []llm.Message{llm.UserMessage("first"), llm.UserMessage("second")}, r.Transcript().Steps[0].Request.Messages)
 }
 
 func TestBadOptions(t *testing.T) {

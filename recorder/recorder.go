@@ -98,7 +98,7 @@ func open(t test, opts []Option) (*Recorder, error) {
 	if c.cassette != nil {
 		recorded = cassettefile.Of(c.cassette.Exchanges)
 	} else {
-		recorded, err = cassettefile.Load(c.path)
+		recorded, err = cassettefile.LoadOwn(c.path)
 	}
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
@@ -106,7 +106,7 @@ func open(t test, opts []Option) (*Recorder, error) {
 		r.failures = append(r.failures, r.unusable)
 	case err != nil:
 		r.release()
-		return nil, r.unreadable(err)
+		return nil, fmt.Errorf("replay: %w\n  To record it again: %s", err, r.recordCommand())
 	default:
 		r.player = newPlayer(recorded, c.volatile, &r.pool)
 	}
@@ -167,9 +167,6 @@ func (r *Recorder) recording() *cassette.Cassette {
 	run := &cassette.Cassette{Exchanges: make([]cassette.Exchange, len(exchanges))}
 	for i, e := range exchanges {
 		run.Exchanges[i] = cassette.Exchange{Request: e.request, Response: e.soFar()}
-	}
-	if r.player != nil && r.player.damage() != nil {
-		splitAfresh(run.Exchanges)
 	}
 	run.Exchanges = r.redactor.Exchanges(run.Exchanges)
 	return run

@@ -27,18 +27,15 @@ const patience = 30 * time.Second
 type player struct {
 	file    *cassettefile.File
 	matcher *match.Matcher
-	// damage checks the file's JSON. A run that repeats every request byte for
-	// byte has no need to: it is what the agent itself sent.
-	damage func() error
-	paths  func() map[string]string
-	stop   chan struct{} // closed with the recorder
+	paths   func() map[string]string
+	stop    chan struct{} // closed with the recorder
 }
 
 func newPlayer(file *cassettefile.File, volatile match.Volatile, pool *jsondoc.Pool) *player {
 	for i := range file.Exchanges {
 		file.Exchanges[i].Request = traffic.Split(file.Exchanges[i].Request, pool)
 	}
-	p := &player{file: file, matcher: match.New(file.Exchanges, volatile), damage: sync.OnceValue(file.Check), stop: make(chan struct{})}
+	p := &player{file: file, matcher: match.New(file.Exchanges, volatile), stop: make(chan struct{})}
 	p.paths = sync.OnceValue(p.pathsByEnding)
 	return p
 }
@@ -83,8 +80,10 @@ func (r *Recorder) replay(req *http.Request, e *exchange, sent cassette.Request,
 			u.Path, u.RawPath, sent.URL = path, "", &u
 		}
 	}
-	found, err := r.find(e.number, sent)
-	if err != nil {
+	found, miss := r.player.matcher.Take(sent)
+	if miss != nil {
+		err := r.missed(e.number, sent, miss)
+		r.fail(err)
 		return r.refuse(req, e, err), nil
 	}
 	resp, recorded := r.player.file.Exchanges[found.Index].Response, r.player.file.Bodies[found.Index]
@@ -112,44 +111,6 @@ func (r *Recorder) replay(req *http.Request, e *exchange, sent cassette.Request,
 		body.Err = errors.New("understudy: the cassette holds no response to this request")
 	}
 	return nil, body.Err
-}
-
-// find returns the exchange that answers a request, or the failure that it has reported.
-func (r *Recorder) find(number int, sent cassette.Request) (match.Match, error) {
-	if found, ok := r.player.matcher.TakeRepeat(sent); ok {
-		return found, nil
-	}
-	if err := r.checkCassette(); err != nil {
-		return match.Match{}, err
-	}
-	found, miss := r.player.matcher.Take(sent)
-	if miss != nil {
-		err := r.missed(number, sent, miss)
-		r.fail(err)
-		return found, err
-	}
-	return found, nil
-}
-
-// checkCassette gives up on a cassette that is damaged, and returns why.
-func (r *Recorder) checkCassette() error {
-	err := r.player.damage()
-	if err != nil {
-		err = r.unreadable(err)
-		r.giveUp(err)
-	}
-	return err
-}
-
-// splitAfresh parses the requests again. They have taken over the cassette's lines
-// where their bytes were equal, and a damaged line may hold more than one value.
-func splitAfresh(exchanges []cassette.Exchange) {
-	var pool jsondoc.Pool
-	for i := range exchanges {
-		req := exchanges[i].Request
-		req.JSON, req.Raw = nil, req.Body()
-		exchanges[i].Request = traffic.Split(req, &pool)
-	}
 }
 
 func rebind(resp cassette.Response, find rewrite.Finder) cassette.Response {

@@ -55,10 +55,6 @@ func (r *Recorder) missingCassette() error {
 	return missingError(fmt.Sprintf("replay: %s does not exist\n  To record it: %s", r.name(), r.recordCommand()))
 }
 
-func (r *Recorder) unreadable(cause error) error {
-	return fmt.Errorf("replay: %w\n  To record it again: %s", cause, r.recordCommand())
-}
-
 // missed explains why request number has no answer.
 func (r *Recorder) missed(number int, sent cassette.Request, miss *match.Miss) error {
 	var lines []string

@@ -12,14 +12,11 @@ import (
 	"github.com/understudy/understudy/internal/traffic"
 )
 
-// A File is a cassette that has been read as far as replay needs: its streams are
-// still folded, and the JSON in its requests may only be compared until [File.Check].
+// A File is a cassette whose streams are still folded.
 type File struct {
 	Source    string
 	Exchanges []traffic.Exchange // without the responses' Pieces; they share URLs and headers
 	Bodies    []pieces.List      // of the responses
-
-	name, text string // empty if there is nothing to check
 }
 
 // Of returns a file that holds the exchanges.
@@ -33,43 +30,22 @@ func Of(exchanges []traffic.Exchange) *File {
 }
 
 // Load reads the file at path. If there is none, the error is an [io/fs.ErrNotExist].
-func Load(path string) (*File, error) {
-	text, err := readText(path)
-	if err != nil {
-		return nil, err
-	}
-	f, err := parse(path, text, false)
-	if err != nil {
-		return ParseChecked(path, text) // the first damage may be in JSON that was passed over
-	}
-	return f, nil
-}
+func Load(path string) (*File, error) { return load(path, false) }
 
-// LoadChecked is [Load] and [File.Check] in one pass.
-func LoadChecked(path string) (*File, error) {
-	text, err := readText(path)
-	if err != nil {
-		return nil, err
-	}
-	return ParseChecked(path, text)
-}
+// LoadOwn is [Load] for a file of the user's own tests, whose checksum is believed.
+func LoadOwn(path string) (*File, error) { return load(path, true) }
 
-func readText(path string) (string, error) {
+func load(path string, own bool) (*File, error) {
 	data, err := limit.ReadFile(path, limit.Cassette)
-	return unsafe.String(unsafe.SliceData(data), len(data)), err // nothing else holds data
-}
-
-// ParseChecked is [LoadChecked] for the text of a file, which errors call name.
-func ParseChecked(name, text string) (*File, error) { return parse(name, text, true) }
-
-// Check reports the first line whose JSON is damaged.
-func (f *File) Check() error {
-	if f.text == "" {
-		return nil
+	if err != nil {
+		return nil, err
 	}
-	_, err := ParseChecked(f.name, f.text)
-	return err
+	text := unsafe.String(unsafe.SliceData(data), len(data)) // nothing else holds data
+	return parse(path, text, !own || !isUnedited(text))
 }
+
+// Parse is [Load] for the text of a file, which errors call name.
+func Parse(name, text string) (*File, error) { return parse(name, text, true) }
 
 // Exchange returns exchange i with its response's pieces, for the caller to keep or change.
 func (f *File) Exchange(i int) traffic.Exchange {

@@ -26,13 +26,13 @@ type parser struct {
 func parse(name, text string, checks bool) (*File, error) {
 	p := parser{lines: lines{name: name, rest: strings.TrimPrefix(text, "\uFEFF")}, checks: checks, members: map[string]keyHistory{}}
 	f := &File{Source: p.preamble(), Exchanges: make([]traffic.Exchange, 0, 4), Bodies: make([]pieces.List, 0, 4)}
-	if !checks {
-		f.name, f.text = name, text
-	}
-	for number := 1; p.line != "" && p.line != endMarker; number++ {
+	for number := 1; p.line != "" && p.line != endMarker && !strings.HasPrefix(p.line, checksumLabel); number++ {
 		req := p.request(number)
 		resp, body := p.response(number)
 		f.Exchanges, f.Bodies = append(f.Exchanges, traffic.Exchange{Request: req, Response: resp}), append(f.Bodies, body)
+	}
+	if strings.HasPrefix(p.line, checksumLabel) {
+		p.next()
 	}
 	if p.expect(endMarker); p.line != "" {
 		p.unexpected("nothing after the end marker")

@@ -74,7 +74,7 @@ func (p *parser) member(number int, key, value string) *parsedMember {
 }
 
 func (p *parser) node(raw string) *jsondoc.Node {
-	if p.checks || raw == "" { // at the end of the file, a list that was never closed
+	if p.checks || raw == "" { // at the end of the file, a list was never closed
 		if err := jsonx.Check(raw); err != nil {
 			p.fail("the JSON on this line is damaged: %v", err)
 		}

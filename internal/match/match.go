@@ -54,23 +54,15 @@ type Match struct {
 	Rebind rewrite.Finder
 }
 
-// TakeRepeat returns the next exchange if req repeats its request byte for byte.
-// Unlike the other methods, it never parses what was recorded.
-func (m *Matcher) TakeRepeat(req traffic.Request) (Match, bool) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	// Equal bytes prove nothing where a volatile value ought to have changed.
-	if m.volatile.Declared() || m.next == len(m.exchanges) || !m.sameBytes(m.exchanges[m.next].Request, req) {
-		return Match{}, false
-	}
-	return Match{Index: m.use(m.next)}, true
-}
-
 // Take returns the earliest unused exchange whose request means the same as
 // req, or says why there is none.
 func (m *Matcher) Take(req traffic.Request) (Match, *Miss) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
+	// Equal bytes prove nothing where a volatile value ought to have changed.
+	if !m.volatile.Declared() && m.next < len(m.exchanges) && m.sameBytes(m.exchanges[m.next].Request, req) {
+		return Match{Index: m.use(m.next)}, nil
+	}
 	m.buildIndex()
 	sent := m.form(req)
 	for _, k := range m.keys(sent) {

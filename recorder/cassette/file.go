@@ -7,7 +7,7 @@ import (
 
 // Load reads the cassette at path, as [Parse] does. If there is none, the error
 // is an [io/fs.ErrNotExist].
-func Load(path string) (*Cassette, error) { return unfolded(cassettefile.LoadChecked(path)) }
+func Load(path string) (*Cassette, error) { return unfolded(cassettefile.Load(path)) }
 
 // Parse reads a cassette from data, and calls it name in errors. A file that is
 // cut off, merge-conflicted, damaged or of a newer version is refused with its
@@ -16,7 +16,7 @@ func Parse(name string, data []byte) (*Cassette, error) {
 	if len(data) > limit.Cassette {
 		return nil, &limit.Error{What: name, Max: limit.Cassette}
 	}
-	return unfolded(cassettefile.ParseChecked(name, string(data)))
+	return unfolded(cassettefile.Parse(name, string(data)))
 }
 
 func unfolded(file *cassettefile.File, err error) (*Cassette, error) {
