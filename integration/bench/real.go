@@ -23,7 +23,7 @@ func (b *bench) realConversations() (all []conversation) {
 		for _, e := range recording.Exchanges {
 			req, err := e.Routable().HTTPRequest()
 			require.NoError(b, err, recording.Name)
-			c = append(c, exchange{req, e.Request.Body(), e.Response.Status, e.Response.Headers.HTTP(), string(e.Response.Body())})
+			c = append(c, exchange{request: req, body: e.Request.Body(), status: e.Response.Status, header: e.Response.Headers.HTTP(), response: string(e.Response.Body())})
 		}
 		if len(c) < 2 {
 			continue

@@ -25,6 +25,7 @@ type exchange struct {
 	status   int
 	header   http.Header
 	response string
+	unsplit  bool // a floor returns the response in one piece
 }
 
 // A conversation is traffic that can be sent again at almost no cost, so that
@@ -113,7 +114,9 @@ func (e exchange) check(response []byte) error {
 func (c conversation) canned() func() http.RoundTripper {
 	pieces := make([][]string, len(c))
 	for i, e := range c {
-		pieces[i] = slices.DeleteFunc(strings.SplitAfter(e.response, "\n\n"), func(piece string) bool { return piece == "" })
+		if pieces[i] = []string{e.response}; !e.unsplit {
+			pieces[i] = slices.DeleteFunc(strings.SplitAfter(e.response, "\n\n"), func(piece string) bool { return piece == "" })
+		}
 	}
 	return func() http.RoundTripper {
 		next := 0
@@ -125,6 +128,15 @@ func (c conversation) canned() func() http.RoundTripper {
 			return c[next-1].newResponse(req, pieces[next-1]), req.Body.Close()
 		})
 	}
+}
+
+// inOnePiece returns c for a floor that delivers a stream as the mock does.
+func (c conversation) inOnePiece() conversation {
+	c = slices.Clone(c)
+	for i := range c {
+		c[i].unsplit = true
+	}
+	return c
 }
 
 // edited returns c with each request's body changed.
