@@ -18,15 +18,18 @@ type exchange struct {
 	mu       sync.Mutex
 	response cassette.Response
 	body     pieces.List // the response's pieces, which stay folded until someone looks
+	isClean  bool        // body is as a recorder saved it, so holds no secret
 	flight   *flight     // nil unless the provider is still answering
 }
 
-func (e *exchange) answer(resp cassette.Response) { e.answerFolded(resp, pieces.Of(resp.Pieces...)) }
+func (e *exchange) answer(resp cassette.Response) {
+	e.answerFolded(resp, pieces.Of(resp.Pieces...), false)
+}
 
-func (e *exchange) answerFolded(resp cassette.Response, body pieces.List) {
+func (e *exchange) answerFolded(resp cassette.Response, body pieces.List, isClean bool) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	e.response, e.body, e.flight = resp, body, nil
+	e.response, e.body, e.isClean, e.flight = resp, body, isClean, nil
 }
 
 func (e *exchange) inFlight() *flight {
@@ -35,16 +38,18 @@ func (e *exchange) inFlight() *flight {
 	return e.flight
 }
 
-// soFar returns the response as it stands.
-func (e *exchange) soFar() cassette.Response {
+// soFar returns the response as it stands. A body that needs no redaction comes apart.
+func (e *exchange) soFar() (resp cassette.Response, clean pieces.List) {
 	if f := e.inFlight(); f != nil {
 		if resp, flying := f.soFar(); flying {
-			return resp
+			return resp, nil
 		}
 	}
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	resp := e.response
+	if resp = e.response; e.isClean {
+		return resp, e.body
+	}
 	resp.Pieces = e.body.Texts()
-	return resp
+	return resp, nil
 }

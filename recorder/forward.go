@@ -67,7 +67,8 @@ func (r *Recorder) forward(req *http.Request, f *flight, body []byte) (*http.Res
 	if comesWhole(resp, f.carriesEvents()) {
 		// Clients often stop at the end of a JSON value, or never read at all.
 		_, err := io.Copy(io.Discard, f)
-		return playback.Respond(req, resp.StatusCode, plain.Header, &playback.Body{Pieces: pieces.Of(f.exchange.soFar().Pieces...), Joined: true, Err: err}, false), nil
+		whole, _ := f.exchange.soFar()
+		return playback.Respond(req, resp.StatusCode, plain.Header, &playback.Body{Pieces: pieces.Of(whole.Pieces...), Joined: true, Err: err}, false), nil
 	}
 	plain.Body, plain.ContentLength = f, -1
 	plain.Header.Del("Content-Length")

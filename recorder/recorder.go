@@ -15,6 +15,7 @@ import (
 	"github.com/understudy/understudy/internal/display"
 	"github.com/understudy/understudy/internal/jsondoc"
 	"github.com/understudy/understudy/internal/loopback"
+	"github.com/understudy/understudy/internal/pieces"
 	"github.com/understudy/understudy/internal/playback"
 	"github.com/understudy/understudy/internal/redact"
 	"github.com/understudy/understudy/internal/wire/dialects"
@@ -165,10 +166,17 @@ func (r *Recorder) recording() *cassette.Cassette {
 	exchanges := slices.Clone(r.exchanges)
 	r.mu.Unlock()
 	run := &cassette.Cassette{Exchanges: make([]cassette.Exchange, len(exchanges))}
+	clean := make([]pieces.List, len(exchanges))
 	for i, e := range exchanges {
-		run.Exchanges[i] = cassette.Exchange{Request: e.request, Response: e.soFar()}
+		run.Exchanges[i].Request = e.request
+		run.Exchanges[i].Response, clean[i] = e.soFar()
 	}
 	run.Exchanges = r.redactor.Exchanges(run.Exchanges)
+	for i, body := range clean {
+		if body != nil {
+			run.Exchanges[i].Response.Pieces = body.Texts()
+		}
+	}
 	return run
 }
 

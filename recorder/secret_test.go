@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
+	"os"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -151,4 +153,21 @@ func TestSecretsInLessUsualPlaces(t *testing.T) {
 		require.NoError(t, r.Close())
 		assert.NotContains(t, contents(t, path), secret, name)
 	}
+}
+
+func TestAReplaysTranscriptLosesSecretsThatTheRecordingKept(t *testing.T) {
+	path := record(t, answers(says("the word is swordfish")), ask("hi"))
+	answer := func(opts ...recorder.Option) string {
+		r := replaying(t, path, opts...)
+		post(t, r, ask("hi"))
+		require.NoError(t, r.Close())
+		return r.Transcript().Answer()
+	}
+	assert.Equal(t, "the word is swordfish", answer())
+	assert.Equal(t, "the word is REDACTED", answer(recorder.WithSecrets("swordfish")))
+	assert.Equal(t, "the word is REDACTED", answer(recorder.WithSecretPattern(`sword\w+`)))
+
+	edited := strings.ReplaceAll(contents(t, path), "swordfish", "sk-"+strings.Repeat("Zq7", 12))
+	require.NoError(t, os.WriteFile(path, []byte(edited), 0o600))
+	assert.Equal(t, "the word is REDACTED", answer())
 }

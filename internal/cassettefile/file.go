@@ -17,6 +17,7 @@ type File struct {
 	Source    string
 	Exchanges []traffic.Exchange // without the responses' Pieces; they share URLs and headers
 	Bodies    []pieces.List      // of the responses
+	Unedited  bool               // its checksum is right, and was believed
 }
 
 // Of returns a file that holds the exchanges.

@@ -25,7 +25,7 @@ type parser struct {
 
 func parse(name, text string, checks bool) (*File, error) {
 	p := parser{lines: lines{name: name, rest: strings.TrimPrefix(text, "\uFEFF")}, checks: checks, members: map[string]keyHistory{}}
-	f := &File{Source: p.preamble(), Exchanges: make([]traffic.Exchange, 0, 4), Bodies: make([]pieces.List, 0, 4)}
+	f := &File{Source: p.preamble(), Unedited: !checks, Exchanges: make([]traffic.Exchange, 0, 4), Bodies: make([]pieces.List, 0, 4)}
 	for number := 1; p.line != "" && p.line != endMarker && !strings.HasPrefix(p.line, checksumLabel); number++ {
 		req := p.request(number)
 		resp, body := p.response(number)

@@ -26,6 +26,9 @@ type Options struct {
 	KeepHeaders []string         // stored besides the allow-list; a credential's value is still removed
 }
 
+// NameSecrets reports whether the options remove more than the defaults do.
+func (o Options) NameSecrets() bool { return len(o.Values)+len(o.Patterns)+len(o.Fields) > 0 }
+
 // A Redactor removes secrets, and remembers the credentials it has met so as to
 // remove them elsewhere too. It is safe for concurrent use.
 type Redactor struct {

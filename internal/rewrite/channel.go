@@ -1,6 +1,7 @@
 package rewrite
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -26,6 +27,13 @@ func (f fragment) token() token {
 	tok := token{Text: *f.role, start: f.start, end: f.end}
 	tok.Value, tok.Event = f.value, f.in.number
 	return tok
+}
+
+func (c *channel) add(f fragment) {
+	if len(*c) == cap(*c) {
+		*c = slices.Grow(*c, len(*c)) // append would grow a long one by only a quarter
+	}
+	*c = append(*c, f)
 }
 
 func (c channel) rewrite(find Finder) {

@@ -55,7 +55,7 @@ func (s *stream) repeat(e *event) bool {
 		raw := e.text[at.Start:at.End]
 		switch {
 		case slot.channel != nil:
-			*slot.channel = append(*slot.channel, fragment{slot.role, unescape(raw), at.Start, at.End, e})
+			slot.channel.add(fragment{slot.role, unescape(raw), at.Start, at.End, e})
 		case raw != p.template.Text[slot.start:slot.end]:
 			tok := slot.token
 			tok.Value, tok.start, tok.end, tok.Event = unescape(raw), at.Start, at.End, e.number

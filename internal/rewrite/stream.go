@@ -145,6 +145,6 @@ func (s *stream) join(name string, f fragment) *channel {
 		c = new(channel)
 		s.byName[name], s.channels = c, append(s.channels, c)
 	}
-	*c = append(*c, f)
+	c.add(f)
 	return c
 }
