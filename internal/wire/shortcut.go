@@ -14,7 +14,7 @@ import (
 var padding = []string{`"obfuscation":`, `"sequence_number":`, `"p":`, `"created_at":`}
 
 // A shortcut spares a decoder most of a stream. Once it has seen the decoder do
-// nothing with a frame but append one of its strings to a text, it does the same
+// nothing with a frame but append one of its strings to a part, it does the same
 // for the next frames that differ only in that string.
 type shortcut struct {
 	decode  func(Frame) *llm.Error
@@ -29,7 +29,7 @@ type shortcut struct {
 
 // read takes a frame whose memory may change once it returns.
 func (s *shortcut) read(frame Frame) *llm.Error {
-	if piece := s.pieceOf(frame); piece != "" {
+	if piece := s.pieceOf(frame); piece != "" && !mayOpenCall(s.block, piece) {
 		s.block.Append(piece)
 		return nil
 	}
@@ -42,12 +42,18 @@ func (s *shortcut) read(frame Frame) *llm.Error {
 	part, length := last.Part, last.grown.Len()
 	failure := s.decode(frame)
 	switch part.(type) {
-	case llm.Text, llm.Thinking: // what a piece of arguments means can depend on what it says
+	case llm.Text, llm.Thinking, llm.ToolCall:
 		if failure == nil && len(b.blocks) == blocks && b.appends == appends+1 && last.Part == part && last.grown.Len() > length {
 			s.learn(frame, last, last.Grown()[length:])
 		}
 	}
 	return failure
+}
+
+// mayOpenCall reports a piece by which some vendors' next call is known.
+func mayOpenCall(block *Block, piece string) bool {
+	_, isCall := block.Part.(llm.ToolCall)
+	return isCall && piece[0] == '{'
 }
 
 func (s *shortcut) pieceOf(frame Frame) string {

@@ -18,14 +18,15 @@ func TestStreamedCallsStayApart(t *testing.T) {
 	}
 	const first, second = `"index":0,`, `"index":1,`
 	for name, pieces := range map[string][]string{
-		"interleaved":       {piece(first+`"id":"a",`, "f", `{"n"`), piece(second+`"id":"b",`, "f", `{"n"`), piece(first, "", ":1}"), piece(second, "", ":2}")},
-		"both at index 0":   {piece(first+`"id":"a",`, "f", `{"n"`), piece(first, "", ":1}"), piece(first+`"id":"b",`, "f", `{"n"`), piece(first, "", ":2}")},
-		"no index":          {piece(`"id":"a",`, "f", `{"n"`), piece("", "", ":1}"), piece(`"id":"b",`, "f", `{"n"`), piece("", "", ":2}")},
-		"interleaved by id": {piece(`"id":"a",`, "f", `{"n"`), piece(`"id":"b",`, "f", `{"n"`), piece(`"id":"a",`, "", ":1}"), piece(`"id":"b",`, "", ":2}")},
-		"no ids":            {piece(first, "f", `{"n":1}`), piece(first, "f", `{"n":2}`)},
-		"one id for both":   {piece(first+`"id":"a",`, "f", `{"n":1}`), piece(second+`"id":"a",`, "f", `{"n":2}`)},
-		"repeated name":     {piece(first, "f", `{"n"`), piece(first, "f", ":1}"), piece(second, "f", `{"n":2}`)},
-		"changing ids":      {piece(first+`"id":"a",`, "f", `{"n"`), piece(first+`"id":"x",`, "", ":1}"), piece(second, "f", `{"n":2}`)},
+		"interleaved":         {piece(first+`"id":"a",`, "f", `{"n"`), piece(second+`"id":"b",`, "f", `{"n"`), piece(first, "", ":1}"), piece(second, "", ":2}")},
+		"both at index 0":     {piece(first+`"id":"a",`, "f", `{"n"`), piece(first, "", ":1}"), piece(first+`"id":"b",`, "f", `{"n"`), piece(first, "", ":2}")},
+		"no index":            {piece(`"id":"a",`, "f", `{"n"`), piece("", "", ":1}"), piece(`"id":"b",`, "f", `{"n"`), piece("", "", ":2}")},
+		"interleaved by id":   {piece(`"id":"a",`, "f", `{"n"`), piece(`"id":"b",`, "f", `{"n"`), piece(`"id":"a",`, "", ":1}"), piece(`"id":"b",`, "", ":2}")},
+		"no ids":              {piece(first, "f", `{"n":1}`), piece(first, "f", `{"n":2}`)},
+		"one id for both":     {piece(first+`"id":"a",`, "f", `{"n":1}`), piece(second+`"id":"a",`, "f", `{"n":2}`)},
+		"repeated name":       {piece(first, "f", `{"n"`), piece(first, "f", ":1}"), piece(second, "f", `{"n":2}`)},
+		"nothing but a brace": {piece(first, "f", `{"n"`), piece(first, "f", ":"), piece(first, "f", "1}"), piece(first, "f", `{"n"`), piece(first, "f", ":2}")},
+		"changing ids":        {piece(first+`"id":"a",`, "f", `{"n"`), piece(first+`"id":"x",`, "", ":1}"), piece(second, "f", `{"n":2}`)},
 	} {
 		resp := mustRead(t, deltas(pieces...))
 		var got []string
