@@ -4,7 +4,8 @@ import (
 	"fmt"
 	"hash/crc32"
 	"strings"
-	"unsafe"
+
+	"github.com/understudy/understudy/internal/jsonx"
 )
 
 // A checksum shows that a file is as it was written, so its JSON is valid.
@@ -18,5 +19,5 @@ func ending(text []byte) string {
 
 func isUnedited(text string) bool {
 	at := strings.LastIndex(text, "\n"+checksumLabel) + 1
-	return text[at:] == ending(unsafe.Slice(unsafe.StringData(text), at))
+	return text[at:] == ending(jsonx.ReadOnly(text[:at]))
 }

@@ -7,8 +7,7 @@
 package jsondoc
 
 import (
-	"hash/fnv"
-	"io"
+	"hash/crc32"
 	"strings"
 	"sync/atomic"
 
@@ -146,7 +145,5 @@ func (d *Doc) Sum() uint64 {
 }
 
 func checksumOf(raw string) checksum {
-	hash := fnv.New64a()
-	_, _ = io.WriteString(hash, raw)
-	return checksum(hash.Sum64())
+	return checksum(len(raw))<<32 | checksum(crc32.ChecksumIEEE(jsonx.ReadOnly(raw)))
 }

@@ -20,7 +20,7 @@ var Lenient = json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.Allo
 
 // marshalling spares an [llm.JSON] its own validation, since the encoder does that anyway.
 var marshalling = json.JoinOptions(Lenient, json.WithMarshalers(json.MarshalToFunc(func(enc *jsontext.Encoder, j llm.JSON) error {
-	if enc.WriteValue(readOnly(string(j))) != nil {
+	if enc.WriteValue(ReadOnly(string(j))) != nil {
 		return errors.ErrUnsupported // and so its own method writes it
 	}
 	return nil
@@ -66,7 +66,7 @@ func AppendQuote(dst []byte, s string) []byte {
 
 // Valid reports whether text is one JSON value, nested at most 10,000 deep.
 // Use it instead of gjson.Valid, which recurses without a bound.
-func Valid(text string) bool { return jsontext.Value(readOnly(text)).IsValid(Lenient) }
+func Valid(text string) bool { return jsontext.Value(ReadOnly(text)).IsValid(Lenient) }
 
 // Check is [Valid] with the place and cause of the fault.
 func Check(text string) error {
@@ -89,4 +89,5 @@ func IsObject(text string) bool { return gjson.Parse(text).IsObject() && Valid(t
 // Present reports whether the value exists and is not null.
 func Present(value gjson.Result) bool { return value.Type != gjson.Null }
 
-func readOnly(s string) []byte { return unsafe.Slice(unsafe.StringData(s), len(s)) }
+// ReadOnly returns the bytes of s without copying them, for a caller that only reads.
+func ReadOnly(s string) []byte { return unsafe.Slice(unsafe.StringData(s), len(s)) }

@@ -3,8 +3,8 @@ package wire
 import (
 	"bufio"
 	"strings"
-	"unsafe"
 
+	"github.com/understudy/understudy/internal/jsonx"
 	"github.com/understudy/understudy/internal/pieces"
 )
 
@@ -126,7 +126,7 @@ func (f Framing) Splitter() bufio.SplitFunc {
 func (f Framing) Split(body string) []string {
 	var events []string
 	for split := f.Splitter(); body != ""; {
-		n, _, _ := split(readOnly(body), true)
+		n, _, _ := split(jsonx.ReadOnly(body), true)
 		events, body = append(events, body[:n]), body[n:]
 	}
 	return events
@@ -136,14 +136,12 @@ func (f Framing) Split(body string) []string {
 func (f Framing) IsSplit(texts []string) bool {
 	split := f.Splitter()
 	for i, text := range texts {
-		if n, _, _ := split(readOnly(text), i == len(texts)-1); n == 0 || n != len(text) {
+		if n, _, _ := split(jsonx.ReadOnly(text), i == len(texts)-1); n == 0 || n != len(text) {
 			return false
 		}
 	}
 	return true
 }
-
-func readOnly(s string) []byte { return unsafe.Slice(unsafe.StringData(s), len(s)) }
 
 // Decode reads one raw event, whose memory the frame may share. ok is false for
 // one that carries nothing, such as a comment.

@@ -55,7 +55,7 @@ func eventStreamHeaders(frame Frame) eventstream.Headers {
 }
 
 func decodeMessage(raw string) (eventstream.Message, error) {
-	if eventStreamEnd(readOnly(raw)) != len(raw) {
+	if eventStreamEnd(jsonx.ReadOnly(raw)) != len(raw) {
 		return eventstream.Message{}, errors.New("an event-stream frame is cut off")
 	}
 	return eventstream.NewDecoder().Decode(strings.NewReader(raw), make([]byte, len(raw)))
