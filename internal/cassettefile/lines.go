@@ -27,9 +27,7 @@ func (l *lines) next() {
 		} else {
 			raw, rest = rest, ""
 		}
-		if line = raw; !strings.HasPrefix(raw, "+") || !strings.HasSuffix(raw, "|") { // most lines are a stream's, with nothing to trim
-			line = strings.TrimSpace(raw)
-		}
+		line = strings.TrimSpace(raw)
 	}
 	if l.raw, l.line, l.rest = raw, line, rest; isConflictMarker(raw) {
 		l.fail("unresolved merge conflict; keep one side's whole file, or record it again")

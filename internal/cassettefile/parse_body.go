@@ -68,11 +68,31 @@ func (p *parser) run(middles []string, shared affixes, bodySize int) ([]string, 
 		p.fail("no prefix or suffix comes before this piece")
 	}
 	for ; len(middles) < cap(middles) && strings.HasPrefix(p.line, "+"); p.next() {
-		middle := p.text("+")
-		middles, bodySize = append(middles, middle), bodySize+shared.size()+len(middle)
-		p.expand(shared.size(), bodySize)
+		from := len(middles)
+		middles = p.plainMiddles(append(middles, p.text("+")))
+		added := pieces.List{{Prefix: shared.prefix, Suffix: shared.suffix, Middles: middles[from:]}}
+		bodySize += added.Size()
+		p.expand(added.Count()*shared.size(), bodySize)
 	}
 	return middles, bodySize
+}
+
+// plainMiddles takes the next lines for as long as they are a middle between
+// its bars and nothing else: no sign, no space to trim. Most of a cassette's lines are.
+func (p *parser) plainMiddles(middles []string) []string {
+	rest, before := p.rest, len(middles)
+	for len(middles) < cap(middles) && strings.HasPrefix(rest, "+|") {
+		end := 2
+		for end < len(rest) && rest[end] != '\n' && rest[end] != signLF[0] {
+			end++
+		}
+		if end == 2 || !strings.HasPrefix(rest[end-1:], "|\n") {
+			break
+		}
+		middles, rest = append(middles, rest[2:end-1]), rest[end+1:]
+	}
+	p.rest, p.number = rest, p.number+len(middles)-before
+	return middles
 }
 
 // whole reads a piece that is written out, on one line or several. The blank

@@ -78,7 +78,9 @@ func (b *Body) Read(p []byte) (n int, err error) {
 			n, b.between = b.reader.ReadPiece(p)
 		}
 	}
-	b.read.Add(int64(n))
+	if b.Pace > 0 {
+		b.read.Add(int64(n))
+	}
 	return n, nil
 }
 
@@ -121,7 +123,7 @@ func (b *Body) Close() error {
 	return nil
 }
 
-// Delivered returns how many bytes the client has read.
+// Delivered returns how many bytes of a paced body the client has read.
 func (b *Body) Delivered() int { return int(b.read.Load()) }
 
 // Wait sleeps for d. It returns ctx's error if ctx ends first, and [ErrReset]
