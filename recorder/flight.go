@@ -1,7 +1,6 @@
 package recorder
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"io"
@@ -21,8 +20,6 @@ const grace = time.Second
 
 var errHungUp = errors.New(hungUp)
 
-var receiveBuffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
-
 // A flight is an exchange that the provider is still answering. It is the body
 // that the client reads, and keeps what passes through.
 type flight struct {
@@ -38,12 +35,13 @@ type flight struct {
 	head     cassette.Response
 	source   io.Reader // nil until the response begins
 	upstream io.Closer
-	received *bytes.Buffer // nil once it has landed
-	end      error         // what reads return from now on
+	received *intake // nil once it has landed
+	end      error   // what reads return from now on
 }
 
 func newFlight(ctx context.Context, e *exchange, set dialects.Set) *flight {
-	f := &flight{exchange: e, received: receiveBuffers.Get().(*bytes.Buffer), turn: make(chan struct{}, 1), landed: make(chan struct{})}
+	f := &flight{exchange: e, turn: make(chan struct{}, 1), landed: make(chan struct{})}
+	f.received = &intake{framingAfter: f.framing}
 	f.ctx, f.cancel = context.WithCancel(ctx)
 	call := traffic.Wire(e.request)
 	if d := set.Detect(call); d != nil {
@@ -88,8 +86,8 @@ func (f *flight) Read(p []byte) (int, error) {
 	}
 	n, err := source.Read(p)
 	f.mu.Lock()
-	if f.received != nil {
-		f.received.Write(p[:n])
+	if f.received != nil && n > 0 {
+		f.received.write(p[:n])
 	}
 	f.mu.Unlock()
 	if err != nil {
@@ -134,11 +132,9 @@ func (f *flight) land(cause error) {
 	}
 	f.end = cause
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](cause); tooLarge {
-		f.received = new(bytes.Buffer) // its start is of no use, and costly to redact and keep
+		f.received = &intake{framingAfter: f.framing} // its start is of no use, and costly to redact and keep
 	}
 	resp := f.assemble()
-	f.received.Reset()
-	receiveBuffers.Put(f.received)
 	f.received = nil
 	switch {
 	case errors.Is(cause, io.EOF) && f.source != nil:
@@ -177,15 +173,9 @@ func (f *flight) soFar() (resp cassette.Response, flying bool) {
 	return f.assemble(), true
 }
 
-// assemble cuts the body at its events, not where the network happened to.
 func (f *flight) assemble() cassette.Response {
 	resp := f.head
-	framing := f.framing('d')
-	if text := bytes.TrimLeft(f.received.Bytes(), " \t\r\n"); len(text) > 0 {
-		framing = f.framing(text[0])
-	}
-	resp.Streamed = framing != wire.Whole
-	resp.Pieces = framing.Split(f.received.String())
+	resp.Pieces, resp.Streamed = f.received.pieces()
 	return resp
 }
 
