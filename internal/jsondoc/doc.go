@@ -144,6 +144,9 @@ func (d *Doc) Sum() uint64 {
 	return uint64(sum)
 }
 
+// checksumOf joins two CRCs that processors compute. With the 32 bits of one, some
+// of a server's conversations would share their ids, and so their stored history.
 func checksumOf(raw string) checksum {
-	return checksum(len(raw))<<32 | checksum(crc32.ChecksumIEEE(jsonx.ReadOnly(raw)))
+	data := jsonx.ReadOnly(raw)
+	return checksum(crc32.Checksum(data, crc32.MakeTable(crc32.Castagnoli)))<<32 | checksum(crc32.ChecksumIEEE(data))
 }

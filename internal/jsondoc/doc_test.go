@@ -111,3 +111,8 @@ func FuzzParse(f *testing.F) {
 		}
 	})
 }
+
+func TestSumTellsApartTextsWithOneCRC32(t *testing.T) {
+	var pool jsondoc.Pool
+	assert.NotEqual(t, parse(t, &pool, `{"input":"plumless"}`).Sum(), parse(t, &pool, `{"input":"buckeroo"}`).Sum())
+}
