@@ -18,7 +18,7 @@ type exchange struct {
 	mu       sync.Mutex
 	response cassette.Response
 	body     pieces.List // the response's pieces, which stay folded until someone looks
-	isClean  bool        // body is as a recorder saved it, so holds no secret
+	isSaved  bool        // body is as it stands in the cassette
 	flight   *flight     // nil unless the provider is still answering
 }
 
@@ -26,10 +26,10 @@ func (e *exchange) answer(resp cassette.Response) {
 	e.answerFolded(resp, pieces.Of(resp.Pieces...), false)
 }
 
-func (e *exchange) answerFolded(resp cassette.Response, body pieces.List, isClean bool) {
+func (e *exchange) answerFolded(resp cassette.Response, body pieces.List, isSaved bool) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	e.response, e.body, e.isClean, e.flight = resp, body, isClean, nil
+	e.response, e.body, e.isSaved, e.flight = resp, body, isSaved, nil
 }
 
 func (e *exchange) inFlight() *flight {
@@ -38,8 +38,8 @@ func (e *exchange) inFlight() *flight {
 	return e.flight
 }
 
-// soFar returns the response as it stands. A body that needs no redaction comes apart.
-func (e *exchange) soFar() (resp cassette.Response, clean pieces.List) {
+// soFar returns the response as it stands. A body from a trusted cassette comes apart.
+func (e *exchange) soFar(trusted bool) (resp cassette.Response, clean pieces.List) {
 	if f := e.inFlight(); f != nil {
 		if resp, flying := f.soFar(); flying {
 			return resp, nil
@@ -47,7 +47,7 @@ func (e *exchange) soFar() (resp cassette.Response, clean pieces.List) {
 	}
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	if resp = e.response; e.isClean {
+	if resp = e.response; trusted && e.isSaved {
 		return resp, e.body
 	}
 	resp.Pieces = e.body.Texts()

@@ -67,7 +67,7 @@ func (r *Recorder) forward(req *http.Request, f *flight, body []byte) (*http.Res
 	if comesWhole(resp, f.carriesEvents()) {
 		// Clients often stop at the end of a JSON value, or never read at all.
 		_, err := io.Copy(io.Discard, f)
-		whole, _ := f.exchange.soFar()
+		whole, _ := f.exchange.soFar(false)
 		return playback.Respond(req, resp.StatusCode, plain.Header, &playback.Body{Pieces: pieces.Of(whole.Pieces...), Joined: true, Err: err}, false), nil
 	}
 	plain.Body, plain.ContentLength = f, -1

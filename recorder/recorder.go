@@ -14,6 +14,7 @@ import (
 	"github.com/understudy/understudy/internal/cassettefile"
 	"github.com/understudy/understudy/internal/display"
 	"github.com/understudy/understudy/internal/jsondoc"
+	"github.com/understudy/understudy/internal/jsonx"
 	"github.com/understudy/understudy/internal/loopback"
 	"github.com/understudy/understudy/internal/pieces"
 	"github.com/understudy/understudy/internal/playback"
@@ -158,10 +159,25 @@ func (r *Recorder) Key(envVar string) string {
 
 // Transcript returns what this run sent and got so far, without secrets. It
 // includes the requests that missed, and works after Close too.
-func (r *Recorder) Transcript() llm.Transcript { return r.recording().Transcript() }
+func (r *Recorder) Transcript() llm.Transcript {
+	if r.player != nil && r.player.file.Unedited && !r.secrets.NameSecrets() {
+		if t := r.recording(true).Transcript(); !slices.ContainsFunc(t.Steps, r.mayShowCredential) {
+			return t
+		}
+	}
+	return r.recording(false).Transcript()
+}
 
-// recording returns the run's traffic, redacted with all that is known by now.
-func (r *Recorder) recording() *cassette.Cassette {
+// mayShowCredential looks for those of this run, which the recording may not have
+// known. Once decoded, none is split across events; but an error may quote only a part.
+func (r *Recorder) mayShowCredential(step llm.Step) bool {
+	reply, err := jsonx.Marshal(step.Response)
+	return err != nil || step.Error != nil || r.redactor.MayHoldValue(reply)
+}
+
+// recording returns the run's traffic, redacted with all that is known by now. If
+// the cassette is trusted, the bodies that were replayed as they stand are left so.
+func (r *Recorder) recording(trusted bool) *cassette.Cassette {
 	r.mu.Lock()
 	exchanges := slices.Clone(r.exchanges)
 	r.mu.Unlock()
@@ -169,7 +185,7 @@ func (r *Recorder) recording() *cassette.Cassette {
 	clean := make([]pieces.List, len(exchanges))
 	for i, e := range exchanges {
 		run.Exchanges[i].Request = e.request
-		run.Exchanges[i].Response, clean[i] = e.soFar()
+		run.Exchanges[i].Response, clean[i] = e.soFar(trusted)
 	}
 	run.Exchanges = r.redactor.Exchanges(run.Exchanges)
 	for i, body := range clean {

@@ -91,7 +91,7 @@ func (r *Recorder) replay(req *http.Request, e *exchange, sent cassette.Request,
 		resp = rebind(r.player.file.Exchange(found.Index).Response, found.Rebind)
 		recorded = pieces.Of(resp.Pieces...)
 	}
-	e.answerFolded(resp, recorded, r.player.file.Unedited && found.Rebind == nil && !r.secrets.NameSecrets())
+	e.answerFolded(resp, recorded, found.Rebind == nil)
 	body := &playback.Body{Pieces: recorded, Err: errorOf(resp.Broke)}
 	if resp.Broke == hungUp {
 		body.Stall = r.stall(req, e)

@@ -42,7 +42,7 @@ func (r *Recorder) save(objection string) error {
 			run, outline = ordered, ordered.Transcript().Outline()
 		}
 	}
-	if err := cassettefile.Save(r.file, cassettefile.Marshal(run.Source, outline, run.Exchanges)); err != nil {
+	if err := cassettefile.Save(r.file, cassettefile.Seal(cassettefile.Marshal(run.Source, outline, run.Exchanges))); err != nil {
 		r.undo = nil
 		return r.notSaved(run, err.Error(), "")
 	}
@@ -54,7 +54,7 @@ func (r *Recorder) save(objection string) error {
 func (r *Recorder) notSaved(run *cassette.Cassette, reason, hint string) error {
 	file, err := os.CreateTemp("", "understudy-*.txtar")
 	if err == nil {
-		_, err = file.Write(run.Marshal())
+		_, err = file.Write(cassettefile.Seal(run.Marshal()))
 		err = errors.Join(err, file.Close())
 	}
 	kept := fmt.Sprintf("The recording could not be kept either: %v", err)
@@ -89,7 +89,7 @@ func errorEnding(run *cassette.Cassette, conversation llm.Transcript) string {
 
 // recordingToSave leaves out what would differ between recordings of the same traffic.
 func (r *Recorder) recordingToSave() *cassette.Cassette {
-	run := r.recording()
+	run := r.recording(false)
 	var hosts []string
 	for i := range run.Exchanges {
 		req := &run.Exchanges[i].Request

@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/understudy/understudy/recorder"
+	"github.com/understudy/understudy/recorder/cassette"
 )
 
 // planted are made-up secrets, one for each way in which they travel.
@@ -170,4 +171,43 @@ func TestAReplaysTranscriptLosesSecretsThatTheRecordingKept(t *testing.T) {
 	edited := strings.ReplaceAll(contents(t, path), "swordfish", "sk-"+strings.Repeat("Zq7", 12))
 	require.NoError(t, os.WriteFile(path, []byte(edited), 0o600))
 	assert.Equal(t, "the word is REDACTED", answer())
+}
+
+func TestOnlyARecorderVouchesThatACassetteIsRedacted(t *testing.T) {
+	path := record(t, answers(says("a")), ask("hi"))
+	assert.Contains(t, contents(t, path), "\nchecksum ")
+	c, err := cassette.Load(path)
+	require.NoError(t, err)
+	c.Exchanges[0].Response.Pieces = []string{completion("sk-" + strings.Repeat("Zq7", 12))}
+	require.NoError(t, c.Save(path))
+
+	r := replaying(t, path)
+	post(t, r, ask("hi"))
+	require.NoError(t, r.Close())
+	assert.Equal(t, "REDACTED", r.Transcript().Answer())
+}
+
+func TestDamagedJSONThatWasSavedFromCodeIsRefused(t *testing.T) {
+	path := record(t, answers(says("a")), ask("hi"))
+	c, err := cassette.Load(path)
+	require.NoError(t, err)
+	c.Exchanges[0].Request.JSON.Members[0].Value.Raw = `"m","n":1`
+	require.NoError(t, c.Save(path))
+	_, err = recorder.Open(path)
+	assert.ErrorContains(t, err, "the JSON on this line is damaged")
+}
+
+func TestAReplaysTranscriptLosesACredentialThatOnlyTheReplaySent(t *testing.T) {
+	const token = "tok0a1b2c3d4e5f6g7h8i9j"
+	for name, first := range map[string]reply{
+		"whole":    says("use " + token),
+		"split":    streams(delta("use "+token[:9]), delta(token[9:]), "data: [DONE]\n\n"),
+		"an error": jsonReply(http.StatusBadRequest, `{"error":{"message":"use `+token+`"}}`),
+	} {
+		r := replaying(t, record(t, answers(first, says("b")), ask("first"), ask("second")))
+		post(t, r, ask("first"))
+		post(t, r, ask("second"), "Authorization", "Bearer "+token)
+		require.NoError(t, r.Close())
+		assert.Contains(t, r.Transcript().String(), "use REDACTED", name)
+	}
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/understudy/understudy/internal/atomicfile"
+	"github.com/understudy/understudy/internal/cassettefile"
 	"github.com/understudy/understudy/internal/display"
 	"github.com/understudy/understudy/recorder/cassette"
 	"github.com/understudy/understudy/scenario"
@@ -37,7 +38,7 @@ func (c *importCommand) Run(in *invocation) error {
 	}
 	var data []byte
 	if !c.Script {
-		data = recorded.Marshal()
+		data = cassettefile.Seal(recorded.Marshal())
 	} else if data, err = scenario.ToYAML(recorded); err != nil {
 		return fmt.Errorf("%s: %w", c.File, err)
 	}

@@ -8,9 +8,16 @@ import (
 	"github.com/understudy/understudy/internal/jsonx"
 )
 
-// A checksum shows that a file is as it was written, so its JSON is valid.
-// Validating it would be a third of the work of a replay.
+// A checksum shows that a file is as it was sealed, so its JSON is valid and its
+// secrets are gone. Validating it would be a third of the work of a replay.
 const checksumLabel = "checksum "
+
+// Seal adds the checksum to a file from [Marshal], whose memory it reuses. It is
+// only for traffic that has just been redacted, and that no user's code has held.
+func Seal(file []byte) []byte {
+	text := file[:len(file)-len(endMarker+"\n")]
+	return append(text, ending(text)...)
+}
 
 // ending returns the last lines of a file that has this text before them.
 func ending(text []byte) string {

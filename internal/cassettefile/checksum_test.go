@@ -1,8 +1,11 @@
 package cassettefile
 
 import (
+	"fmt"
+	"hash/crc32"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -10,7 +13,8 @@ import (
 )
 
 func TestOnlyAFileAsWrittenIsUnedited(t *testing.T) {
-	text := string(Marshal("model.test", nil, nil))
+	assert.False(t, isUnedited(string(Marshal("model.test", nil, nil))))
+	text := string(Seal(Marshal("model.test", nil, nil)))
 	assert.True(t, isUnedited(text))
 	for i := range len(text) {
 		assert.False(t, isUnedited(text[:i]), "cut at %d", i)
@@ -24,4 +28,10 @@ func TestAListThatIsNeverClosedIsRefusedWhateverTheChecksum(t *testing.T) {
 	require.NoError(t, os.WriteFile(path, []byte(text+ending([]byte(text))), 0o600))
 	_, err := LoadOwn(path)
 	assert.ErrorContains(t, err, "the JSON on this line is damaged")
+}
+
+func TestTheChecksumIsTheCRC32OfAllBeforeItsLine(t *testing.T) {
+	text, end, _ := strings.Cut(string(Seal(Marshal("model.test", nil, nil))), "checksum ")
+	assert.Equal(t, string(Marshal("model.test", nil, nil)), text+"-- end --\n")
+	assert.Equal(t, fmt.Sprintf("%08x (need not be updated after an edit)\n-- end --\n", crc32.ChecksumIEEE([]byte(text))), end)
 }

@@ -31,7 +31,7 @@ func Marshal(source string, conversation llm.Outline, exchanges []traffic.Exchan
 		w.request(i+1, traffic.Split(e.Request, &pool))
 		w.response(i+1, e.Response)
 	}
-	w.WriteString(ending(w.Bytes()))
+	w.line(endMarker)
 	return w.Bytes()
 }
 

@@ -56,6 +56,9 @@ func New(options Options) *Redactor {
 // Text redacts text of any kind, such as a message for a log.
 func (r *Redactor) Text(text string) string { return rewrite.Prose(text, r.finder(policy{})) }
 
+// MayHoldValue is false for JSON that surely holds none of the values known by now.
+func (r *Redactor) MayHoldValue(json string) bool { return mayHold(json, r.values.list()) }
+
 // LearnValue notes a credential, unless it is short enough to be an ordinary word.
 func (r *Redactor) LearnValue(value string) {
 	if len(value) >= minLearned && !strings.Contains(value, Placeholder) {

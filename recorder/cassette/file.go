@@ -27,7 +27,8 @@ func unfolded(file *cassettefile.File, err error) (*Cassette, error) {
 }
 
 // Marshal returns the cassette as a file. Equal traffic gives equal bytes.
-// Marshal removes no secrets: the recorder and [Import] do that.
+// Marshal removes no secrets: the recorder and [Import] do that. So it writes
+// no checksum, and replay takes nothing in the file on trust.
 func (c *Cassette) Marshal() []byte {
 	return cassettefile.Marshal(c.Source, c.Transcript().Outline(), c.Exchanges)
 }

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"flag"
 	"fmt"
-	"hash/crc32"
 	"net/http"
 	"net/url"
 	"os"
@@ -86,9 +85,7 @@ func TestVersion1StaysReadable(t *testing.T) {
 }
 
 func TestFileIsATxtarThatOpensWithTheConversation(t *testing.T) {
-	text, end, _ := strings.Cut(string(sample().Marshal()), "checksum ")
-	assert.Equal(t, fmt.Sprintf("%08x (need not be updated after an edit)\n-- end --\n", crc32.ChecksumIEEE([]byte(text))), end)
-	archive := txtar.Parse([]byte(text + "-- end --\n"))
+	archive := txtar.Parse(sample().Marshal())
 	assert.Contains(t, string(archive.Comment), "There are 3.")
 	assert.Equal(t, txtar.Parse([]byte(readFile(t, frozen))).Files, archive.Files)
 }
