@@ -13,16 +13,6 @@ import (
 	"github.com/understudy/understudy/internal/display"
 )
 
-// A Colour is a terminal's code for one.
-type Colour string
-
-// The colours.
-const (
-	Bold  Colour = "1"
-	Red   Colour = "31"
-	Green Colour = "32"
-)
-
 // A log gets a line of progress this often; a terminal at once.
 const logInterval = 5 * time.Second
 
@@ -57,7 +47,7 @@ func (c *Console) Line(format string, args ...any) {
 // Labelled is Line after a word in colour.
 func (c *Console) Labelled(colour Colour, label, format string, args ...any) {
 	if c.colour {
-		label = "\x1b[" + string(colour) + "m" + label + "\x1b[0m"
+		label = colour.Paint(label)
 	}
 	c.write(label + " " + display.Safe(fmt.Sprintf(format, args...)) + "\n")
 }

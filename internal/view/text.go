@@ -4,47 +4,34 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/understudy/understudy/internal/console"
 	"github.com/understudy/understudy/llm"
 )
 
 // A palette says whether to use colour.
 type palette bool
 
-// A style is the parameter of a terminal's escape sequence.
-type style string
-
-const (
-	bold   style = "1"
-	faint  style = "2"
-	red    style = "31"
-	green  style = "32"
-	yellow style = "33"
-	cyan   style = "36"
-)
-
-// paint styles each line by itself, as pagers need.
-func (p palette) paint(s style, text string) string {
-	if !p || s == "" {
+func (p palette) paint(colour console.Colour, text string) string {
+	if !p {
 		return text
 	}
-	on, off := "\x1b["+string(s)+"m", "\x1b[0m"
-	return on + strings.ReplaceAll(text, "\n", off+"\n"+on) + off
+	return colour.Paint(text)
 }
 
-func styleOf(kind llm.EntryKind) style {
+func colourOf(kind llm.EntryKind) console.Colour {
 	switch kind {
 	case llm.EntryStep:
-		return bold
+		return console.Bold
 	case llm.EntryModel, llm.EntrySystem, llm.EntryTools, llm.EntryThinking, llm.EntryHistory:
-		return faint
+		return console.Faint
 	case llm.EntryCall, llm.EntryResult:
-		return cyan
+		return console.Cyan
 	case llm.EntryText:
-		return green
+		return console.Green
 	case llm.EntryRefusal, llm.EntryStop:
-		return yellow
+		return console.Yellow
 	case llm.EntryFailure, llm.EntryToolError:
-		return red
+		return console.Red
 	default:
 		return ""
 	}
@@ -54,9 +41,9 @@ func styleOf(kind llm.EntryKind) style {
 func showText(t llm.Transcript, p palette) string {
 	var out strings.Builder
 	for _, entry := range t.Outline() {
-		fmt.Fprintln(&out, p.paint(styleOf(entry.Kind), entry.String()))
+		fmt.Fprintln(&out, p.paint(colourOf(entry.Kind), entry.String()))
 	}
-	fmt.Fprintln(&out, p.paint(faint, totals(len(t.Steps), len(t.Calls()), t.Usage())))
+	fmt.Fprintln(&out, p.paint(console.Faint, totals(len(t.Steps), len(t.Calls()), t.Usage())))
 	return out.String()
 }
 
@@ -65,15 +52,15 @@ func diffText(d difference, p palette) string {
 		return d.verdict() + "\n"
 	}
 	var out strings.Builder
-	fmt.Fprintf(&out, "%s (%s)\n", p.paint(red, "--- "+oneLine(d.a.Name)), d.a.Totals())
-	fmt.Fprintf(&out, "%s (%s)\n", p.paint(green, "+++ "+oneLine(d.b.Name)), d.b.Totals())
-	styles := map[byte]style{'-': red, '+': green}
+	fmt.Fprintf(&out, "%s (%s)\n", p.paint(console.Red, "--- "+oneLine(d.a.Name)), d.a.Totals())
+	fmt.Fprintf(&out, "%s (%s)\n", p.paint(console.Green, "+++ "+oneLine(d.b.Name)), d.b.Totals())
+	colours := map[byte]console.Colour{'-': console.Red, '+': console.Green}
 	for _, row := range d.changes {
-		fmt.Fprintf(&out, "\n%s\n", p.paint(bold, heading(row)))
+		fmt.Fprintf(&out, "\n%s\n", p.paint(console.Bold, heading(row)))
 		for _, change := range row.Changes() {
 			fmt.Fprintf(&out, "  %s\n", oneLine(change.Either().Label()))
 			for _, l := range changedLines(change) {
-				fmt.Fprintf(&out, "    %s\n", p.paint(styles[l.sign], l.String()))
+				fmt.Fprintf(&out, "    %s\n", p.paint(colours[l.sign], l.String()))
 			}
 		}
 	}
