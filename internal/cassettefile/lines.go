@@ -22,20 +22,17 @@ type lines struct {
 func (l *lines) next() {
 	raw, line, rest := l.raw, "", l.rest
 	for ; line == "" && rest != ""; l.number++ {
-		if end := strings.IndexByte(rest, '\n'); end >= 0 {
-			raw, rest = rest[:end], rest[end+1:]
-		} else {
-			raw, rest = rest, ""
-		}
+		raw, rest, _ = strings.Cut(rest, "\n")
 		line = strings.TrimSpace(raw)
 	}
-	if l.raw, l.line, l.rest = raw, line, rest; isConflictMarker(raw) {
+	l.raw, l.line, l.rest = raw, line, rest
+	if isConflictMarker(raw) {
 		l.fail("unresolved merge conflict; keep one side's whole file, or record it again")
 	}
 }
 
 func isConflictMarker(line string) bool {
-	return len(line) >= 7 && (line[:7] == "<<<<<<<" || line[:7] == "=======" || line[:7] == ">>>>>>>")
+	return strings.HasPrefix(line, "<<<<<<<") || strings.HasPrefix(line, "=======") || strings.HasPrefix(line, ">>>>>>>")
 }
 
 // take moves past the line if it is the given one.

@@ -15,6 +15,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/understudy/understudy/internal/cassettefile"
 	"github.com/understudy/understudy/internal/foreign"
 	"github.com/understudy/understudy/internal/limit"
 )
@@ -64,7 +65,7 @@ func readText(path string) (string, error) {
 func kindOf(path, text string) Kind {
 	head := text[:min(len(text), 256)]
 	switch {
-	case strings.Contains("\n"+head, "\nunderstudy cassette v"):
+	case strings.Contains("\n"+head, "\n"+cassettefile.Magic):
 		return Cassette
 	case strings.HasPrefix(head, "httprr trace"):
 		return Foreign

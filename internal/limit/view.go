@@ -5,7 +5,8 @@ import (
 	"errors"
 	"io"
 	"sync"
-	"unsafe"
+
+	"github.com/understudy/understudy/internal/jsonx"
 )
 
 var viewBuffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
@@ -57,6 +58,4 @@ func (v *viewer) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-func (v *viewer) WriteString(s string) (int, error) {
-	return v.Write(unsafe.Slice(unsafe.StringData(s), len(s)))
-}
+func (v *viewer) WriteString(s string) (int, error) { return v.Write(jsonx.ReadOnly(s)) }

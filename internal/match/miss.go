@@ -40,24 +40,24 @@ func (m *Matcher) miss(req traffic.Request, sent *form) *Miss {
 	if len(m.exchanges) == 0 {
 		return &Miss{Nearest: -1}
 	}
-	type Rival struct {
+	type rival struct {
 		index, distance int
 		*comparison
 	}
-	rivals := make([]Rival, len(m.forms))
+	rivals := make([]rival, len(m.forms))
 	for i, recorded := range m.forms {
-		rivals[i] = Rival{index: i, distance: distance(recorded, sent)}
+		rivals[i] = rival{index: i, distance: distance(recorded, sent)}
 		if m.used[i] && rivals[i].distance > 0 {
 			rivals[i].distance += usedPenalty
 		}
 	}
-	byDistance := func(a, b Rival) int { return cmp.Compare(a.distance, b.distance) }
+	byDistance := func(a, b rival) int { return cmp.Compare(a.distance, b.distance) }
 	least := slices.MinFunc(rivals, byDistance).distance
-	rivals = slices.DeleteFunc(rivals, func(r Rival) bool { return r.distance > least })
+	rivals = slices.DeleteFunc(rivals, func(r rival) bool { return r.distance > least })
 	rivals = rivals[:min(len(rivals), mostRivals)]
 	for i, r := range rivals {
 		c := compare(m.forms[r.index], sent, m.finder, &m.bindings)
-		rivals[i] = Rival{r.index, c.differingBytes(), c}
+		rivals[i] = rival{r.index, c.differingBytes(), c}
 	}
 	nearest := slices.MinFunc(rivals, byDistance)
 	miss := &Miss{Nearest: nearest.index, Used: m.used[nearest.index]}

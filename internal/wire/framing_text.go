@@ -47,12 +47,7 @@ func (s *sseScanner) end(data []byte) int {
 
 func sseRun(run frameRun, newline string) pieces.Run {
 	const field = "data: "
-	continued := func(text string) string {
-		if !hasLineBreak(text) {
-			return text
-		}
-		return strings.ReplaceAll(text, "\n", newline+field)
-	}
+	continued := func(text string) string { return strings.ReplaceAll(text, "\n", newline+field) }
 	events := pieces.Run{Prefix: field + continued(run.data.Prefix), Suffix: continued(run.data.Suffix) + newline + newline, Middles: run.data.Middles}
 	if run.name != "" {
 		events.Prefix = "event: " + run.name + newline + events.Prefix
