@@ -11,9 +11,8 @@ import (
 )
 
 // realConversations returns the recordings of real providers that have more
-// than one exchange, or none if the shared folder is absent. It names and leaves
-// out those that a recorder does not give back byte for byte, as when redaction
-// changes a response.
+// than one exchange, or none if the shared folder is absent. It leaves out, saying
+// why, those that either recorder does not give back byte for byte.
 func (b *bench) realConversations() (all []conversation) {
 	var recordings []corpus.Conversation
 	b.Run("corpus", func(t *testing.T) { recordings = corpus.Conversations(t) }) // which may skip
@@ -28,10 +27,10 @@ func (b *bench) realConversations() (all []conversation) {
 		if len(c) < 2 {
 			continue
 		}
-		if together([]contender{ours.recording(c), ours.replaying(c), theirs.recording(c), theirs.replaying(c)}).run() == nil {
+		if err := together([]contender{ours.recording(c), ours.replaying(c), theirs.recording(c), theirs.replaying(c)}).run(); err == nil {
 			all = append(all, c)
 		} else {
-			fmt.Fprintln(os.Stderr, "left out, since a replay differs from the original:", recording.Name)
+			fmt.Fprintf(os.Stderr, "left out %s: %.120v\n", recording.Name, err)
 		}
 	}
 	return all

@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"fmt"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -98,7 +99,7 @@ func together(contenders []contender) contender {
 	return contender{name: contenders[0].name, run: func() error {
 		for _, c := range contenders {
 			if err := c.run(); err != nil {
-				return err
+				return fmt.Errorf("%s: %w", c.name, err)
 			}
 		}
 		return nil
