@@ -6,18 +6,19 @@ import (
 	"errors"
 	"net/http"
 
-	"github.com/understudy/understudy/internal/jsondoc"
 	"github.com/understudy/understudy/internal/limit"
 	"github.com/understudy/understudy/recorder/cassette"
 )
 
 // capture reads a request. Unless replaying, it also returns the body as it
-// came, to be sent on. A body that repeats expected is not parsed again.
-func (r *Recorder) capture(req *http.Request, expected *jsondoc.Doc) (sent cassette.Request, original []byte, err error) {
-	u := *req.URL
-	sent = cassette.Request{Method: cmp.Or(req.Method, http.MethodGet), URL: &u}
+// came, to be sent on. What repeats expected is shared with it, not built again.
+func (r *Recorder) capture(req *http.Request, expected cassette.Request) (sent cassette.Request, original []byte, err error) {
+	sent = cassette.Request{Method: cmp.Or(req.Method, http.MethodGet), URL: expected.URL}
+	if sent.URL == nil || *sent.URL != *req.URL {
+		sent.URL = new(*req.URL)
+	}
 	if r.mode == Replay {
-		sent.Header = r.redactor.Header(req.Header) // nothing is sent on, so the others are of no use
+		sent.Header = r.redactor.HeaderLike(req.Header, expected.Header) // nothing is sent on, so the others are of no use
 	} else {
 		sent.Header = req.Header.Clone()
 	}
@@ -34,13 +35,14 @@ func (r *Recorder) capture(req *http.Request, expected *jsondoc.Doc) (sent casse
 		}
 		if encoding := req.Header.Get("Content-Encoding"); isCompressed(encoding) {
 			body, unreadable = limit.ReadAll(decompress(encoding, bytes.NewReader(body)), limit.Body, "its body")
+			sent.Header = sent.Header.Clone()
 			sent.Header.Del("Content-Encoding")
 		}
 		if unreadable != nil {
 			return
 		}
 		if bytes.HasPrefix(bytes.TrimSpace(body), []byte("{")) {
-			sent.JSON, _ = r.pool.ParseLike(body, expected) // what is not JSON is kept raw
+			sent.JSON, _ = r.pool.ParseLike(body, expected.JSON) // what is not JSON is kept raw
 		}
 		if sent.JSON == nil {
 			sent.Raw = string(body)

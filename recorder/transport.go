@@ -6,7 +6,6 @@ import (
 	"net/http"
 	"slices"
 
-	"github.com/understudy/understudy/internal/jsondoc"
 	"github.com/understudy/understudy/internal/jsonx"
 	"github.com/understudy/understudy/internal/pieces"
 	"github.com/understudy/understudy/internal/playback"
@@ -39,7 +38,7 @@ func (r *Recorder) serve(req *http.Request, routed bool) (*http.Response, error)
 		r.redactor.Learn(req.Header, req.URL)
 		return r.transport.RoundTrip(req)
 	}
-	var expected *jsondoc.Doc
+	var expected cassette.Request
 	if r.player != nil {
 		expected = r.player.matcher.Expected()
 	}
@@ -77,7 +76,7 @@ func (r *Recorder) serve(req *http.Request, routed bool) (*http.Response, error)
 	case err != nil:
 		return r.reject(req, e, err), nil
 	case r.mode == Replay:
-		return r.replay(req, e, r.redacted(sent, expected), routed)
+		return r.replay(req, e, r.redacted(sent, expected.JSON), routed)
 	case f == nil:
 		return r.reject(req, e, errors.New("it came to the recorder's URL, which has no upstream; set one with recorder.WithUpstream")), nil
 	}

@@ -84,14 +84,14 @@ func (m *Matcher) Take(req traffic.Request) (Match, *Miss) {
 	return Match{}, m.miss(req, sent)
 }
 
-// Expected returns the body that the next request will probably have, or nil.
-func (m *Matcher) Expected() *jsondoc.Doc {
+// Expected returns what the next request will probably be, or the zero request.
+func (m *Matcher) Expected() traffic.Request {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if m.volatile.Declared() || m.next == len(m.exchanges) {
-		return nil
+		return traffic.Request{}
 	}
-	return m.exchanges[m.next].Request.JSON
+	return m.exchanges[m.next].Request
 }
 
 func (m *Matcher) use(i int) int {

@@ -77,22 +77,38 @@ func (r *Redactor) learnCredential(value string) {
 }
 
 // Header learns the credentials in header, and returns the headers that may be stored.
-func (r *Redactor) Header(header http.Header) http.Header {
-	kept := make([]string, 0, 8)
+func (r *Redactor) Header(header http.Header) http.Header { return r.HeaderLike(header, nil) }
+
+// HeaderLike is Header, but returns like itself if that is what may be stored.
+func (r *Redactor) HeaderLike(header, like http.Header) http.Header {
+	type field struct {
+		name, value string
+		isSecret    bool
+	}
+	kept := make([]field, 0, 8)
 	for name, values := range header {
 		h := headerNamed(name)
 		if r.learnHeader(h, values); h.isStored || slices.Contains(r.headers, h.lower) {
-			kept = append(kept, name)
+			for _, value := range values {
+				kept = append(kept, field{name, value, r.isSecret(h)})
+			}
 		}
 	}
-	stored := http.Header{}
-	for _, name := range kept {
-		for _, value := range header[name] {
-			if r.isSecret(headerNamed(name)) {
-				value = Placeholder
-			}
-			stored.Add(name, r.Text(value))
+	same := like != nil && len(like) == len(kept)
+	for i := range kept { // only now is every credential known
+		f := &kept[i]
+		if f.isSecret {
+			f.value = Placeholder
 		}
+		f.value = r.Text(f.value)
+		same = same && len(header[f.name]) == 1 && slices.Equal(like[f.name], []string{f.value})
+	}
+	if same {
+		return like
+	}
+	stored := http.Header{}
+	for _, f := range kept {
+		stored.Add(f.name, f.value)
 	}
 	return stored
 }
