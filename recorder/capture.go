@@ -35,7 +35,7 @@ func (r *Recorder) capture(req *http.Request, expected cassette.Request) (sent c
 		}
 		if encoding := req.Header.Get("Content-Encoding"); isCompressed(encoding) {
 			body, unreadable = limit.ReadAll(decompress(encoding, bytes.NewReader(body)), limit.Body, "its body")
-			sent.Header = sent.Header.Clone()
+			sent.Header = sent.Header.Clone() // it may be the cassette's
 			sent.Header.Del("Content-Encoding")
 		}
 		if unreadable != nil {

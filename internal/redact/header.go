@@ -81,26 +81,24 @@ func (r *Redactor) Header(header http.Header) http.Header { return r.HeaderLike(
 
 // HeaderLike is Header, but returns like itself if that is what may be stored.
 func (r *Redactor) HeaderLike(header, like http.Header) http.Header {
-	type field struct {
-		name, value string
-		isSecret    bool
-	}
+	type field struct{ name, value string }
 	kept := make([]field, 0, 8)
 	for name, values := range header {
 		h := headerNamed(name)
 		if r.learnHeader(h, values); h.isStored || slices.Contains(r.headers, h.lower) {
 			for _, value := range values {
-				kept = append(kept, field{name, value, r.isSecret(h)})
+				if r.isSecret(h) {
+					value = Placeholder
+				}
+				kept = append(kept, field{name, value})
 			}
 		}
 	}
 	same := like != nil && len(like) == len(kept)
 	for i := range kept { // only now is every credential known
 		f := &kept[i]
-		if f.isSecret {
-			f.value = Placeholder
-		}
 		f.value = r.Text(f.value)
+		// A repeated name would make the counts agree though like has another header.
 		same = same && len(header[f.name]) == 1 && slices.Equal(like[f.name], []string{f.value})
 	}
 	if same {
